@@ -1,0 +1,32 @@
+"""XML, for every format that is written in it."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from xml.parsers import expat
+
+from rigidlint.scene import UnreadableError
+
+HEAD_BYTES = 1 << 16
+
+
+def root_tag(path: Path) -> str | None:
+    """The name of an XML file's root, even if the rest is broken."""
+    tags: list[str] = []
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = lambda tag, attributes: tags.append(tag)
+    with suppress(expat.ExpatError, ValueError, LookupError), path.open("rb") as file:
+        while not tags and file.tell() < HEAD_BYTES and (chunk := file.read(512)):
+            parser.Parse(chunk)
+    return tags[0].rpartition(":")[2] if tags else None
+
+
+def parse_xml(data: bytes) -> Any:
+    """No DTD is loaded, no external entity is read, and the network is not touched."""
+    from lxml import etree
+
+    parser = etree.XMLParser(huge_tree=True, remove_comments=True, remove_pis=True)
+    try:
+        return etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        raise UnreadableError(f"it is not well-formed XML: {error.msg}") from None

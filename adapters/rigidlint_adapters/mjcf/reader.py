@@ -1,0 +1,207 @@
+"""A compiled MuJoCo model as a scene, in its reference pose."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rigidlint.scene import (
+    Articulation,
+    Body,
+    Collider,
+    Dialect,
+    Faces,
+    Filter,
+    Geometry,
+    Inertial,
+    Material,
+    Mesh,
+    Reading,
+    Scene,
+    Setting,
+    Shape,
+    Value,
+    World,
+)
+from rigidlint.scene.poses import IDENTITY, pose, quaternion_matrix
+from rigidlint_adapters import parameters as common
+from rigidlint_adapters.mjcf.joints import read_joints
+from rigidlint_adapters.mjcf.sources import Sources
+
+DIALECT = Dialect(
+    name="MJCF",
+    zero_mass="massless",
+    has_kinematic=True,
+    quantities=common.JOINT_QUANTITIES - {"speed-limit"}
+    | {"dynamic-friction", "iterations", "step-rate", "filters"},
+)
+PLANE, HEIGHT_FIELD, SPHERE, CAPSULE, ELLIPSOID, CYLINDER, BOX, MESH = range(8)  # mjtGeom
+NO_CONTACT, NO_GRAVITY = "mjDSBL_CONTACT", "mjDSBL_GRAVITY"
+DEFAULT_FRICTION, DEFAULT_ITERATIONS, DEFAULT_STEP = 1.0, 100, 0.002
+
+
+class ModelReader:
+    def __init__(self, path: Path, reading: Reading) -> None:
+        self.sources = Sources(path, reading)
+        self.spec, self.model = self.sources.compile()
+        self.in_degrees = bool(self.spec.compiler.degree)
+        self.looks: dict[Body | None, list[Geometry]] = defaultdict(list)
+        self.scene = Scene(
+            path="/",
+            dialect=DIALECT,
+            up=(0.0, 0.0, 1.0),
+            locate=self.sources.locate,
+            visuals=self.looks.__getitem__,
+        )
+        self.bodies: dict[int, Body] = {}
+        self.meshes: dict[int, Mesh] = {}
+        self.materials: dict[float, Material] = {}
+
+    def read(self) -> Scene:
+        scene, model = self.scene, self.model
+        if model.nbody == 1 and not model.ngeom:
+            return scene
+        scene.worlds.append(self.world())
+        self.add_bodies()
+        self.add_geoms()
+        scene.joints = read_joints(self)
+        scene.articulations.append(
+            Articulation(path="worldbody", name="worldbody", bodies=scene.bodies)
+        )
+        for signature in model.exclude_signature.tolist():
+            sides = (self.bodies.get(row) for row in (signature >> 16, signature & 0xFFFF))
+            first, second = (
+                frozenset(c for c in scene.colliders if c.body is body) for body in sides
+            )
+            scene.filters.append(Filter(first, second))
+        return scene
+
+    @staticmethod
+    def identity(tag: str, name: str, index: int, within: str = "") -> dict[str, Any]:
+        label = name or f"{tag}[{index}]"
+        return {
+            "path": f"{within}/{label}" if within else label,
+            "name": label,
+            "origin": (tag, name),
+        }
+
+    def is_off(self, flag: str) -> bool:
+        import mujoco
+
+        return bool(self.model.opt.disableflags & int(getattr(mujoco.mjtDisableBit, flag)))
+
+    def world(self) -> World:
+        options = self.model.opt
+        gravity = tuple((options.gravity * (not self.is_off(NO_GRAVITY))).tolist())
+        step, iterations = float(options.timestep), int(options.iterations)
+        return World(
+            path="option",
+            name="option",
+            origin=("option", ""),
+            gravity=Value(gravity, "gravity", authored=gravity != (0, 0, -9.81)),
+            settings=[
+                Setting(
+                    common.ITERATIONS,
+                    Value(iterations, "iterations", None, iterations != DEFAULT_ITERATIONS),
+                ),
+                Setting(
+                    common.STEP_RATE,
+                    Value(1 / step if step else 0.0, "timestep", step, step != DEFAULT_STEP),
+                ),
+            ],
+        )
+
+    def add_bodies(self) -> None:
+        model = self.model
+        local = pose(quaternion_matrix(model.body_quat), model.body_pos)
+        stated = {body.id for body in self.spec.bodies if body.explicitinertial}
+        for row in range(1, model.nbody):
+            parent = self.bodies.get(int(model.body_parentid[row]))
+            body = self.bodies[row] = Body(
+                **self.identity("body", model.body(row).name, row),
+                pose=parent.pose @ local[row] if parent else local[row],
+                inertial=self.inertial(row, authored=row in stated),
+                kind="kinematic" if model.body_mocapid[row] >= 0 else "dynamic",
+                parent=parent,
+                world=self.scene.worlds[0],
+            )
+            self.scene.bodies.append(body)
+
+    def inertial(self, row: int, *, authored: bool) -> Inertial:
+        model = self.model
+        if not model.body_mass[row]:
+            return Inertial()
+        x, y, z = moments = model.body_inertia[row].tolist()
+        return Inertial(
+            mass=Value(float(model.body_mass[row]), "mass", None, authored),
+            center=Value(tuple(model.body_ipos[row].tolist()), "inertial pos", None, authored),
+            inertia=Value((x, 0, 0, 0, y, 0, 0, 0, z), "inertia", moments, authored),
+            axes=Value(tuple(model.body_iquat[row].tolist()), "inertial quat", None, authored),
+        )
+
+    def add_geoms(self) -> None:
+        """A geom that can touch nothing is only a look."""
+        model = self.model
+        local = pose(quaternion_matrix(model.geom_quat), model.geom_pos)
+        paired = {*model.pair_geom1.tolist(), *model.pair_geom2.tolist()}
+        touching = not self.is_off(NO_CONTACT)
+        for row in range(model.ngeom):
+            body, shape = self.bodies.get(int(model.geom_bodyid[row])), self.shape(row)
+            placed = (body.pose if body else IDENTITY) @ local[row]
+            group, mask = int(model.geom_contype[row]), int(model.geom_conaffinity[row])
+            if not (group or mask or row in paired):
+                self.looks[body] += [Geometry(shape, placed)] if shape else []
+                continue
+            collider = Collider(
+                **self.identity("geom", model.geom(row).name, row, body.path if body else ""),
+                pose=placed,
+                shape=shape,
+                body=body,
+                holder=body,
+                approximation=Value("convexHull", "type") if model.geom_type[row] == MESH else None,
+                material=self.material(row),
+                group=group * touching,
+                mask=mask,
+            )
+            self.scene.colliders.append(collider)
+            if body:
+                body.colliders.append(collider)
+
+    def material(self, row: int) -> Material:
+        friction = float(self.model.geom_friction[row, 0])
+        if friction not in self.materials:
+            value = Value(friction, "friction", None, friction != DEFAULT_FRICTION)
+            identity = self.identity("geom", self.model.geom(row).name, row)
+            self.materials[friction] = Material(
+                **identity, settings=[Setting(common.DYNAMIC_FRICTION, value)]
+            )
+            self.scene.materials.append(self.materials[friction])
+        return self.materials[friction]
+
+    def shape(self, row: int) -> Shape | None:
+        """None for a height field, which is not measured."""
+        kind, (a, b, c) = self.model.geom_type[row], self.model.geom_size[row].tolist()
+        if kind == HEIGHT_FIELD:
+            return None
+        if kind >= MESH:
+            return Shape("mesh", mesh=self.mesh(int(self.model.geom_dataid[row])))
+        return {
+            PLANE: Shape("plane"),
+            SPHERE: Shape("sphere", (a, a, 0.0)),
+            CAPSULE: Shape("capsule", (a, a, 2 * b)),
+            CYLINDER: Shape("cylinder", (a, a, 2 * b)),
+            ELLIPSOID: Shape("ellipsoid", (a, b, c)),
+            BOX: Shape("box", (2 * a, 2 * b, 2 * c)),
+        }[int(kind)]
+
+    def mesh(self, index: int) -> Mesh:
+        if index not in self.meshes:
+            model = self.model
+            points = model.mesh_vert[model.mesh_vertadr[index] :][
+                : model.mesh_vertnum[index]
+            ].copy()
+            triangles = model.mesh_face[model.mesh_faceadr[index] :][: model.mesh_facenum[index]]
+            faces = Faces(points, np.full(len(triangles), 3), triangles.flatten())
+            self.meshes[index] = Mesh(lambda: faces, "mesh")
+        return self.meshes[index]

@@ -1,0 +1,27 @@
+"""URDF, read as it is written, so that no importer's own losses are hidden."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from rigidlint.scene import Format, Reading, Scene
+from rigidlint_adapters.markup import root_tag
+
+
+def read(path: Path, reading: Reading) -> Iterator[Scene]:
+    from rigidlint_adapters.urdf.reader import RobotReader
+
+    yield RobotReader(path, reading).read()
+
+
+def holds_urdf(path: Path) -> bool:
+    """Other tools have a <robot> root too, such as SRDF and Robot Framework."""
+    return root_tag(path) == "robot" and b"<link" in path.read_bytes().replace(b"\0", b"")
+
+
+FORMAT = Format(
+    name="urdf",
+    read=read,
+    suffixes=(".urdf", ".xacro"),
+    shared_suffixes=(".xml",),
+    recognises=holds_urdf,
+)

@@ -1,0 +1,90 @@
+"""Numbers and poses in URDF's attributes."""
+
+from typing import Any
+
+import numpy as np
+
+from rigidlint.scene import Entity, Location, Pose, Problem, Trouble, Value, Vector
+from rigidlint.scene.poses import IDENTITY, pose, quaternion_matrix
+from rigidlint.scene.spelling import nearest
+
+CHILDREN = {
+    "link": ("inertial", "visual", "collision"),
+    "inertial": ("origin", "mass", "inertia"),
+    "collision": ("origin", "geometry"),
+    "joint": ("origin", "parent", "child", "axis", "limit", "dynamics", "mimic"),
+}
+
+
+def rpy_quaternion(angles: Vector) -> Vector:
+    """Roll, pitch and yaw about the fixed X, Y and Z axes."""
+    with np.errstate(invalid="ignore"):
+        (cr, cp, cy), (sr, sp, sy) = np.cos(np.divide(angles, 2)), np.sin(np.divide(angles, 2))
+    w, x = cr * cp * cy + sr * sp * sy, sr * cp * cy - cr * sp * sy
+    y, z = cr * sp * cy + sr * cp * sy, cr * cp * sy - sr * sp * cy
+    return float(w), float(x), float(y), float(z)
+
+
+class Elements:
+    """Reads below one element. A field is a path such as `inertial/mass/@value`."""
+
+    def __init__(self, element: Any) -> None:
+        self.element = element
+        self.pending: list[tuple[Trouble, str, str, str]] = []
+
+    def text(self, field: str) -> str | None:
+        path, _, attribute = field.partition("/@")
+        found = self.element.find(path)
+        return None if found is None else found.get(attribute)
+
+    def vector(self, field: str, count: int = 3) -> Value[Vector] | None:
+        text = self.text(field)
+        if text is None:
+            return None
+        try:
+            numbers = tuple(map(float, text.split()))
+        except ValueError:
+            numbers = ()
+        if len(numbers) == count:
+            return Value(numbers, field)
+        wanted = "a number" if count == 1 else f"{count} numbers"
+        detail = f"{field} = {text[:60]!r} is not {wanted}, so parsers refuse the file."
+        self.pending.append(
+            (Trouble.INVALID_FIELD, detail, "use decimal points and spaces.", field)
+        )
+        return None
+
+    def number(self, field: str) -> Value[float] | None:
+        value = self.vector(field, 1)
+        return value and Value(value.si[0], field)
+
+    def amount(self, field: str, default: float = 0.0) -> Value[float]:
+        return self.number(field) or Value(default, field, authored=False)
+
+    def origin(self) -> Pose:
+        position, angles = self.vector("origin/@xyz"), self.vector("origin/@rpy")
+        if not position and not angles:
+            return IDENTITY
+        rotation = quaternion_matrix(rpy_quaternion(angles.si)) if angles else np.eye(3)
+        return pose(rotation, position.si if position else (0, 0, 0))
+
+    def problems_of(self, entity: Entity) -> list[Problem]:
+        """Vendors add elements of their own, so only a near miss of a real one is a mistake."""
+        for parent in (self.element, *self.element.findall("inertial")):
+            known = CHILDREN.get(parent.tag, ())
+            for tag in (child.tag for child in parent.iterchildren("*") if child.tag not in known):
+                if guess := nearest(tag, known, cutoff=0.85):
+                    detail = f"<{parent.tag}> has no <{tag}>, so parsers ignore it."
+                    self.pending.append(
+                        (Trouble.UNKNOWN_FIELD, detail, f"did you mean <{guess}>?", tag)
+                    )
+        return [Problem(trouble, entity, *texts) for trouble, *texts in self.pending]
+
+
+def locate(file: str, entity: Entity, field: str | None) -> Location:
+    element = entity.origin
+    if element is None:
+        return Location(file, site=entity.path)
+    path = (field or "").partition("/@")[0]
+    inner = element.find(path) if path.replace("/", "").isalpha() else None
+    return Location(file, (element if inner is None else inner).sourceline, entity.path)

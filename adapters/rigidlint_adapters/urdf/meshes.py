@@ -1,0 +1,67 @@
+"""Finding and loading the mesh files that a robot names."""
+
+import os
+from pathlib import Path
+from urllib.parse import unquote
+
+import numpy as np
+
+from rigidlint.scene import Faces, Mesh, Reading, UnreadableError
+from rigidlint_adapters.extras import robots_library
+
+
+def candidates(address: str, robot: Path, reading: Reading) -> list[Path]:
+    """Where the file may be, the likeliest first."""
+    scheme, found, rest = address.replace("\\", "/").partition("://")
+    if not found:
+        return [robot.parent / scheme]
+    if scheme == "file":
+        return [robot.parent / unquote(rest)]
+    if scheme not in ("package", "model"):
+        raise UnreadableError("it is remote, and nothing is fetched")
+    package, _, inside = rest.partition("/")
+    if package in reading.packages:
+        return [Path(reading.packages[package], inside)]
+    # A checkout's folder often has another name than its package.
+    return [folder / name / inside for name in (package, "") for folder in robot.parents]
+
+
+class MeshFiles:
+    def __init__(self, robot: Path, reading: Reading) -> None:
+        self.robot, self.reading = Path(os.path.abspath(robot)), reading
+        self.loaded: dict[str, Mesh | str] = {}
+
+    def get(self, address: str) -> Mesh | str:
+        """The mesh, or why there is none."""
+        if address not in self.loaded:
+            trimesh = robots_library("trimesh")
+            try:
+                path = self.find(address)
+                try:
+                    mesh = trimesh.load_mesh(str(path), process=False, skip_materials=True)
+                except Exception as error:  # each of its parsers fails in its own way
+                    raise UnreadableError(f"it cannot be read as a mesh ({error})") from None
+                if (
+                    str(mesh.units or "").lower() not in ("", "m", "meter", "meters")
+                    and path.suffix.lower() == ".dae"
+                ):
+                    mesh.convert_units("meters")
+                triangles = np.asarray(mesh.faces, int).reshape(-1, 3)
+                faces = Faces(
+                    np.array(mesh.vertices).reshape(-1, 3),
+                    np.full(len(triangles), 3),
+                    triangles.ravel(),
+                )
+                self.loaded[address] = Mesh(lambda: faces, "filename")
+            except UnreadableError as error:
+                self.loaded[address] = str(error)
+        return self.loaded[address]
+
+    def find(self, address: str) -> Path:
+        paths = candidates(address, self.robot, self.reading)
+        for path in paths:
+            self.reading.depend_on(path)
+            if os.path.exists(path):
+                break
+        self.reading.require(path)
+        return path

@@ -1,0 +1,287 @@
+"""A URDF robot as a scene, posed with every joint at zero."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rigidlint.scene import (
+    Articulation,
+    Attachment,
+    Axis,
+    Body,
+    Collider,
+    Dialect,
+    Geometry,
+    Inertial,
+    Joint,
+    JointKind,
+    Mimic,
+    Reading,
+    Scene,
+    Setting,
+    Shape,
+    Trouble,
+    UnreadableError,
+    Value,
+    Vector,
+)
+from rigidlint.scene.poses import IDENTITY
+from rigidlint_adapters import parameters as common
+from rigidlint_adapters.markup import parse_xml
+from rigidlint_adapters.urdf.elements import Elements, locate, rpy_quaternion
+from rigidlint_adapters.urdf.meshes import MeshFiles
+
+DIALECT = Dialect(
+    name="URDF",
+    zero_mass="massless",
+    states_base=False,
+    quantities=frozenset(
+        {"damping", "friction", "effort-limit", "max-force", "speed-limit", "mimic"}
+    ),
+)
+JOINT_KINDS: dict[str, JointKind] = {
+    "fixed": "fixed",
+    "revolute": "hinge",
+    "continuous": "hinge",
+    "prismatic": "slider",
+    "spherical": "ball",
+    "planar": "generic",
+    "floating": "generic",
+}
+AXIS_FIELDS = {
+    "limit/@effort": common.EFFORT_LIMIT,
+    "limit/@velocity": common.SPEED_LIMIT,
+    "dynamics/@damping": common.DAMPING,
+    "dynamics/@friction": common.FRICTION,
+}
+XACRO = "it is a xacro template: expand it first, with `xacro robot.xacro > robot.urdf`"
+
+
+def parse_robot(path: Path) -> Any:
+    data = path.read_bytes()
+    if path.suffix.lower() == ".xacro":
+        raise UnreadableError(XACRO)
+    root = parse_xml(data)
+    if root.xpath(
+        "//*[contains(namespace-uri(), 'xacro')] | //link//@*[contains(., '${')] | //joint//@*[contains(., '${')]"
+    ):
+        raise UnreadableError(XACRO)
+    for element in root.iter(f"{{{root.nsmap[None]}}}*") if root.nsmap.get(None) else ():
+        element.tag = element.tag.rpartition("}")[2]
+    if root.tag != "robot":
+        raise UnreadableError(f"its root element is <{root.tag}>, not <robot>")
+    return root
+
+
+def read_inertial(link: Elements) -> Inertial:
+    if link.element.find("inertial") is None:
+        return Inertial()
+    center, angles = link.vector("inertial/origin/@xyz"), link.vector("inertial/origin/@rpy")
+    names = ("xx", "xy", "xz", "yy", "yz", "zz")
+    xx, xy, xz, yy, yz, zz = written = [link.amount(f"inertial/inertia/@i{n}").si for n in names]
+    inertial = Inertial(link.number("inertial/mass/@value"))
+    inertial.center = center or Value((0.0, 0.0, 0.0), "inertial/origin/@xyz")
+    # A frame without mass may hold any tensor: no engine uses it.
+    if inertial.mass and inertial.mass.si:
+        inertial.inertia = Value((xx, xy, xz, xy, yy, yz, xz, yz, zz), "inertial/inertia", written)
+        inertial.axes = Value(
+            rpy_quaternion(angles.si if angles else (0, 0, 0)), "inertial/origin/@rpy"
+        )
+    return inertial
+
+
+def read_axes(joint: Elements, kind: str) -> list[Axis]:
+    field = "axis/@xyz"
+    direction: Value[Vector] = joint.vector(field) or Value((1.0, 0.0, 0.0), field, authored=False)
+    if kind == "planar":
+        across = np.linalg.svd([np.nan_to_num(direction.si)])[2][1:].tolist()
+        return [
+            *(Axis("slide", Value(tuple(side), field)) for side in across),
+            Axis("turn", direction),
+        ]
+    if kind in ("floating", "spherical"):
+        turns = [Axis("turn", Value(tuple(row), field)) for row in IDENTITY[:3, :3].tolist()]
+        return turns + [Axis("slide", axis.direction) for axis in turns if kind == "floating"]
+    if kind == "fixed":
+        return []
+    axis = Axis("slide" if kind == "prismatic" else "turn", direction)
+    if kind != "continuous" and joint.element.find("limit") is not None:
+        axis.lower, axis.upper = joint.amount("limit/@lower"), joint.amount("limit/@upper")
+    for name, parameter in AXIS_FIELDS.items():
+        # Exporters write -1 for "no limit", and 0 where none was entered.
+        if (value := joint.number(name)) and not (name.startswith("limit") and value.si in (0, -1)):
+            axis.settings.append(Setting(parameter, value))
+    return [axis]
+
+
+class RobotReader:
+    def __init__(self, path: Path, reading: Reading) -> None:
+        self.root, self.files = parse_robot(path), MeshFiles(path, reading)
+        self.scene = Scene(
+            path="/",
+            dialect=DIALECT,
+            up=(0.0, 0.0, 1.0),
+            locate=partial(locate, os.path.abspath(path)),
+            visuals=self.visuals,
+        )
+        self.links: dict[str | None, Body] = {}
+
+    def read(self) -> Scene:
+        scene = self.scene
+        for element in self.root.iterchildren("link"):
+            self.add_link(Elements(element))
+        origins = {
+            self.add_joint(joint): joint.origin()
+            for joint in map(Elements, self.root.iterchildren("joint"))
+        }
+        self.pose(origins)
+        for body in scene.bodies:
+            body.colliders = list(self.colliders(body))
+            scene.colliders += body.colliders
+        if scene.bodies:
+            # URDF has no word on self-collision, and importers leave it off.
+            name = self.root.get("name", "robot")
+            robot = Articulation(path=name, name=name, origin=self.root, self_collision=False)
+            robot.bodies = list(scene.bodies)
+            scene.articulations.append(robot)
+        return scene
+
+    def add_link(self, link: Elements) -> None:
+        name = link.element.get("name")
+        if not name or name in self.links:
+            flaw = f"repeats the name {name}" if name else "has no name"
+            raise UnreadableError(f"the link on line {link.element.sourceline} {flaw}")
+        body = Body(
+            path=name, name=name, origin=link.element, pose=IDENTITY, inertial=read_inertial(link)
+        )
+        if name == "world":  # by convention, what is joined to this link is joined to the world
+            body.kind = "static"
+        self.links[name] = body
+        self.scene.bodies.append(body)
+        self.scene.problems += link.problems_of(body)
+
+    def add_joint(self, fields: Elements) -> Joint:
+        element = fields.element
+        name, kind = element.get("name", f"joint on line {element.sourceline}"), element.get("type")
+        if kind not in JOINT_KINDS:
+            detail, remedy = f"Its type is {kind!r}.", f"use one of {', '.join(JOINT_KINDS)}."
+            fields.pending.append((Trouble.INVALID_FIELD, detail, remedy, "type"))
+            kind = "floating"
+        ends = []
+        for field in ("parent/@link", "child/@link"):
+            link = fields.text(field)
+            if link not in self.links and link != "world":
+                detail = f"{field} names {link}, which does not exist, so parsers refuse the file."
+                fields.pending.append(
+                    (Trouble.BAD_JOINT_TARGET, detail, "correct the name.", field)
+                )
+            ends.append(Attachment(self.links.get(link), IDENTITY))
+        joint = Joint(
+            path=name,
+            name=name,
+            origin=element,
+            kind=JOINT_KINDS[kind],
+            ends=(ends[0], ends[1]),
+            axes=read_axes(fields, kind),
+        )
+        if leader := fields.text("mimic/@joint"):
+            ratio, offset = fields.amount("mimic/@multiplier", 1), fields.amount("mimic/@offset")
+            joint.mimic = Mimic(leader, ratio.si, offset.si)
+        fields.origin()
+        self.scene.joints.append(joint)
+        self.scene.problems += fields.problems_of(joint)
+        return joint
+
+    def pose(self, origins: dict[Joint, Any]) -> None:
+        below = defaultdict(list)
+        for joint in origins:
+            below[joint.ends[0].body].append(joint)
+        children = {joint.ends[1].body for joint in origins}
+        placed: set[Body | None] = set()
+        for top in (
+            None,
+            *(body for body in self.scene.bodies if body not in children),
+            *self.scene.bodies,
+        ):
+            stack = [] if top in placed else [top]
+            placed.add(top)
+            while stack:
+                parent = stack.pop()
+                for joint in below[parent]:
+                    first, second = joint.ends
+                    first.base = second.base = (parent.pose if parent else IDENTITY) @ origins[
+                        joint
+                    ]
+                    if second.body and second.body not in placed:
+                        placed.add(second.body)
+                        second.body.pose, second.body.parent = first.base, parent
+                        stack.append(second.body)
+
+    def shape(self, fields: Elements) -> Shape | None:
+        kind = next((child.tag for child in fields.element.iterfind("geometry/*")), None)
+        if kind == "box":
+            size = fields.vector("geometry/box/@size") or Value(
+                (0.0, 0.0, 0.0), "geometry/box/@size"
+            )
+            return Shape("box", size.si, dimensions=(size,))
+        if kind in ("sphere", "cylinder", "capsule"):
+            names = ("radius",) if kind == "sphere" else ("radius", "length")
+            sizes = tuple(fields.amount(f"geometry/{kind}/@{name}") for name in names)
+            height = 0.0 if kind == "sphere" else sizes[1].si
+            return Shape(kind, (sizes[0].si, sizes[0].si, height), dimensions=sizes)
+        if kind != "mesh":
+            detail = (
+                f"Its geometry is <{kind}>, which URDF does not have."
+                if kind
+                else "It has no geometry."
+            )
+            fields.pending.append(
+                (Trouble.NO_SHAPE, detail, "use a box, cylinder, sphere or mesh.", "geometry")
+            )
+            return None
+        address, scale = (
+            fields.text("geometry/mesh/@filename") or "",
+            fields.vector("geometry/mesh/@scale"),
+        )
+        mesh = self.files.get(address)
+        if isinstance(mesh, str):
+            remedy = "correct the address, or name its package's folder with --package NAME=DIR."
+            fields.pending.append(
+                (
+                    Trouble.UNOPENED,
+                    f"The mesh {address} was not read: {mesh}.",
+                    remedy,
+                    "geometry/mesh",
+                )
+            )
+            return None
+        return Shape("mesh", scale.si if scale else (1.0, 1.0, 1.0), mesh=mesh)
+
+    def colliders(self, body: Body) -> Iterator[Collider]:
+        for number, fields in enumerate(map(Elements, body.origin.iterchildren("collision")), 1):
+            name = f"collision[{number}]"
+            collider = Collider(
+                path=f"{body.path}/{name}",
+                name=fields.element.get("name", name),
+                origin=fields.element,
+                pose=body.pose @ fields.origin(),
+                shape=self.shape(fields),
+                body=body,
+                holder=body,
+            )
+            self.scene.problems += fields.problems_of(collider)
+            yield collider
+
+    def visuals(self, body: Body) -> list[Geometry]:
+        found = map(Elements, body.origin.iterchildren("visual"))
+        try:
+            return [
+                Geometry(shape, body.pose @ v.origin()) for v in found if (shape := self.shape(v))
+            ]
+        except UnreadableError:  # no mesh library, which only the looks needed
+            return []

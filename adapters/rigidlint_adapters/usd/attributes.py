@@ -1,0 +1,152 @@
+"""Reading one prim's authored attributes as SI values."""
+
+from functools import cache
+from math import pi
+from typing import Any, NamedTuple
+
+from pxr import Gf, Usd
+
+from rigidlint.scene import Entity, Problem, Setting, Trouble, Value, Vector
+from rigidlint.scene.spelling import nearest
+from rigidlint_adapters.usd import schema
+from rigidlint_adapters.usd.schema import FIELDS, Field
+
+DEGREE = pi / 180
+AXES = {"X": 0, "Y": 1, "Z": 2}
+
+
+class Units(NamedTuple):
+    length: float
+    mass: float
+
+    def factor(self, field: Field) -> float:
+        return self.length**field.length * self.mass**field.mass * DEGREE**field.degrees
+
+
+@cache
+def core_names() -> frozenset[str]:
+    registry = Usd.SchemaRegistry()
+    apis = (schema.BODY, schema.COLLISION, schema.MESH_COLLISION, schema.MASS, schema.MATERIAL)
+    definitions = [
+        *map(registry.FindAppliedAPIPrimDefinition, (*apis, schema.FILTERED_PAIRS)),
+        *map(registry.FindConcretePrimDefinition, (*schema.JOINT_KINDS, "PhysicsScene")),
+    ]
+    return frozenset(name for definition in definitions for name in definition.GetPropertyNames())
+
+
+class Names(NamedTuple):
+    """A prim's authored property names. Most prims repeat another's, so this is cached."""
+
+    all: frozenset[str]
+    settings: tuple[str, ...]
+    misspelt: tuple[tuple[str, str], ...]
+
+
+@cache
+def sort_names(names: tuple[str, ...]) -> Names:
+    # Custom attributes are legal, so only a near miss of a real name is taken for a mistake.
+    unknown = [name for name in names if name.startswith("physics:") and name not in core_names()]
+    guesses = [(name, nearest(name, core_names(), cutoff=0.92)) for name in unknown]
+    return Names(
+        frozenset(names),
+        tuple(name for name in names if name in FIELDS),
+        tuple((name, guess) for name, guess in guesses if guess),
+    )
+
+
+class Attributes:
+    """Values at the default time, which is where physics parsers read them."""
+
+    __slots__ = ("authored", "names", "prim", "problems", "units")
+
+    def __init__(self, prim: Any, units: Units) -> None:
+        self.prim, self.units = prim, units
+        self.names = sort_names(tuple(prim.GetAuthoredPropertyNames()))
+        self.authored = self.names.all
+        self.problems: list[tuple[Trouble, str, str, str | None]] = []
+
+    def complain(
+        self, trouble: Trouble, detail: str, remedy: str, field: str | None = None
+    ) -> None:
+        self.problems.append((trouble, detail, remedy, field))
+
+    def problems_of(self, entity: Entity, *affects: Entity) -> list[Problem]:
+        """What was met so far, once there is an entity to blame."""
+        for name, guess in self.names.misspelt:
+            detail = f"{name} is no attribute of UsdPhysics, so engines ignore it."
+            self.complain(Trouble.UNKNOWN_FIELD, detail, f"did you mean {guess}?", name)
+        return [
+            Problem(
+                trouble,
+                entity,
+                detail,
+                remedy,
+                field,
+                affects if trouble is Trouble.UNREAD_MASS else (),
+            )
+            for trouble, detail, remedy, field in self.problems
+        ]
+
+    def get(self, name: str, kind: type | tuple[type, ...], default: Any = None) -> Any:
+        if name not in self.authored:
+            return default
+        attribute = self.prim.GetAttribute(name)
+        value = attribute.Get() if attribute else None
+        if isinstance(value, kind):
+            return value
+        if value is not None:
+            self.mistyped(name)
+        return default
+
+    def declared_type(self, name: str) -> str:
+        """`GetTypeName` gives the schema's type, which can differ from the authored one."""
+        specs = self.prim.GetAttribute(name).GetPropertyStack()
+        return str(next((s for s in specs if s.HasDefaultValue()), specs[0]).typeName)
+
+    def mistyped(self, name: str) -> None:
+        expected, actual = str(self.prim.GetAttribute(name).GetTypeName()), self.declared_type(name)
+        wanted = "the type that its schema gives" if expected == actual else expected
+        detail = f"{name} is written as {actual}, which engines cannot read."
+        self.complain(Trouble.INVALID_FIELD, detail, f"declare it as {wanted}.", name)
+
+    def flag(self, name: str, default: bool) -> bool:
+        return bool(self.get(name, int, default))
+
+    def number(self, name: str, factor: float = 1.0) -> Value[float] | None:
+        written = self.get(name, (float, int))
+        return None if written is None else Value(written * factor, name, written)
+
+    def vector(self, name: str, factor: float = 1.0) -> Value[Vector] | None:
+        value = self.get(name, Gf.Vec3f)
+        if value is None:
+            return None
+        x, y, z = written = memoryview(value).tolist()
+        return Value((x * factor, y * factor, z * factor), name, written)
+
+    def quaternion(self, name: str) -> Value[Vector] | None:
+        value = self.get(name, Gf.Quatf)
+        return (
+            None
+            if value is None
+            else Value((value.real, *memoryview(value.imaginary).tolist()), name)
+        )
+
+    def axis(self, name: str, default: int) -> int:
+        token = self.get(name, str)
+        if token is not None and token not in AXES:
+            self.complain(Trouble.INVALID_FIELD, f'{name} is "{token}".', "write X, Y or Z.", name)
+        return AXES.get(token, default)
+
+    def targets(self, name: str) -> list[Any]:
+        relationship = self.prim.GetRelationship(name) if name in self.authored else None
+        return relationship.GetTargets() if relationship else []
+
+    def setting(self, name: str, field: Field) -> list[Setting]:
+        read = self.vector if field.parameter.quantity.endswith("velocity") else self.number
+        value = read(name, self.units.factor(field))
+        return [Setting(field.parameter, value)] if value else []
+
+    def settings(self, *prefixes: str) -> list[Setting]:
+        """One prim can be a body, a collider and more; each takes the names that are its own."""
+        names = (name for name in self.names.settings if name.startswith(prefixes))
+        return [setting for name in names for setting in self.setting(name, FIELDS[name])]

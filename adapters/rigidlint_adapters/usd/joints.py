@@ -1,0 +1,171 @@
+"""Joints, with their limits, drives and actuators."""
+
+from functools import cache
+from math import inf
+from typing import Any
+
+from pxr import Vt
+
+from rigidlint.scene import Axis, JointKind, Mimic, Motion, Setting, Trouble, Value, Vector
+from rigidlint_adapters.actuators import Actuator
+from rigidlint_adapters.usd.attributes import DEGREE, Attributes, Units
+from rigidlint_adapters.usd.schema import AXIS_FIELDS, DRIVE_FIELDS, DRIVES_ACCELERATION, AxisField
+
+DIRECTIONS: list[Value[Vector]] = [
+    Value(direction, "physics:axis") for direction in ((1.0, 0, 0), (0, 1.0, 0), (0, 0, 1.0))
+]
+GENERIC_AXES: dict[str, tuple[Motion, int]] = {
+    "transX": ("slide", 0),
+    "transY": ("slide", 1),
+    "transZ": ("slide", 2),
+    "rotX": ("turn", 0),
+    "rotY": ("turn", 1),
+    "rotZ": ("turn", 2),
+    "distance": ("distance", 0),
+}
+
+
+def coordinate_unit(units: Units, motion: Motion) -> float:
+    return DEGREE if motion == "turn" else units.length
+
+
+def axis_factor(units: Units, motion: Motion, field: AxisField) -> float:
+    turns = motion == "turn"
+    effort = units.mass * units.length ** (2 if turns else 1)
+    coordinate = 1.0 if turns and not field.in_degrees else coordinate_unit(units, motion)
+    return effort**field.effort * coordinate**field.coordinate
+
+
+@cache
+def axis_fields(authored: frozenset[str], name: str, driven: bool) -> dict[str, AxisField]:
+    drive = {f"drive:{name}:physics:{key}": field for key, field in DRIVE_FIELDS.items() if driven}
+    return {key: field for key, field in (drive | AXIS_FIELDS).items() if key in authored}
+
+
+def read_axis(
+    attributes: Attributes, apis: frozenset[str], name: str, motion: Motion, index: int
+) -> Axis:
+    """`name` is the instance name of the axis's schemas, such as "angular" or "rotX"."""
+    axis, units = Axis(motion, DIRECTIONS[index]), attributes.units
+    driven = f"PhysicsDriveAPI:{name}" in apis
+    accelerates = driven and attributes.get(f"drive:{name}:physics:type", str) == "acceleration"
+    for key, field in axis_fields(attributes.authored, name, driven).items():
+        factor = axis_factor(units, motion, field)
+        if accelerates and key.startswith("drive:") and field.effort and field.coordinate:
+            factor = 1.0 if motion != "turn" else 1 / DEGREE  # per unit of inertia
+        if value := attributes.number(key, factor):
+            axis.settings.append(Setting(field.parameter, value))
+    if accelerates:
+        axis.settings.append(
+            Setting(DRIVES_ACCELERATION, Value(True, f"drive:{name}:physics:type"))
+        )
+    if f"PhysicsJointStateAPI:{name}" in apis:
+        axis.state = attributes.number(
+            f"state:{name}:physics:position", coordinate_unit(units, motion)
+        )
+    return axis
+
+
+def limited(axis: Axis, attributes: Attributes, lower: str, upper: str) -> Axis:
+    unit = coordinate_unit(attributes.units, axis.motion)
+    low, high = attributes.number(lower, unit), attributes.number(upper, unit)
+    axis.lower = low if low and low.si != -inf else None
+    axis.upper = high if high and high.si != inf else None
+    return axis
+
+
+def generic_axes(attributes: Attributes, apis: frozenset[str]) -> list[Axis]:
+    axes = []
+    for name, (motion, index) in GENERIC_AXES.items():
+        axis = read_axis(attributes, apis, name, motion, index)
+        if f"PhysicsLimitAPI:{name}" in apis:
+            limited(axis, attributes, f"limit:{name}:physics:low", f"limit:{name}:physics:high")
+        elif motion == "distance":
+            continue
+        if not (axis.lower and axis.upper and is_locked(axis.lower.si, axis.upper.si)):
+            axes.append(axis)
+    return axes
+
+
+def is_locked(low: float, high: float) -> bool:
+    return low > high or low == high == 0
+
+
+def ball_axes(attributes: Attributes, apis: frozenset[str]) -> list[Axis]:
+    """A twist about the joint's axis, then the two swings that its cone limits."""
+    twist = attributes.axis("physics:axis", 0)
+    indices = [(twist + step) % 3 for step in range(3)]
+    axes = [read_axis(attributes, apis, f"rot{'XYZ'[i]}", "turn", i) for i in indices]
+    for number, axis in enumerate(axes[1:]):
+        angle = attributes.number(f"physics:coneAngle{number}Limit", DEGREE)
+        if angle and not angle.si < 0:
+            axis.lower, axis.upper = Value(-angle.si, angle.field, -angle.written), angle
+    return axes
+
+
+def read_axes(attributes: Attributes, apis: frozenset[str], kind: JointKind) -> list[Axis]:
+    if kind in ("hinge", "slider"):
+        index = attributes.axis("physics:axis", 0)
+        if kind == "hinge":
+            axis = read_axis(attributes, apis, "angular", "turn", index)
+        else:
+            axis = read_axis(attributes, apis, "linear", "slide", index)
+        return [limited(axis, attributes, "physics:lowerLimit", "physics:upperLimit")]
+    if kind == "distance":
+        axis = read_axis(attributes, apis, "distance", "distance", 0)
+        limited(axis, attributes, "physics:minDistance", "physics:maxDistance")
+        axis.lower, axis.upper = (
+            v if v and not v.si < 0 else None for v in (axis.lower, axis.upper)
+        )
+        return [axis]
+    if kind == "ball":
+        return ball_axes(attributes, apis)
+    return generic_axes(attributes, apis) if kind == "generic" else []
+
+
+@cache
+def stranded_gains(authored: frozenset[str], apis: frozenset[str]) -> list[str]:
+    gains = (
+        n for n in authored if n.startswith("drive:") and n.endswith((":stiffness", ":damping"))
+    )
+    return sorted(name for name in gains if f"PhysicsDriveAPI:{name.split(':')[1]}" not in apis)
+
+
+def check_drives(attributes: Attributes, apis: frozenset[str]) -> None:
+    for name in stranded_gains(attributes.authored, apis):
+        if (gain := attributes.number(name)) and gain.si:
+            api = f"PhysicsDriveAPI:{name.split(':')[1]}"
+            detail = f"{name} = {gain.si:g} is written without {api}, so the joint has no drive."
+            attributes.complain(
+                Trouble.UNREAD_DRIVE, detail, f"apply {api}, or remove the gains.", name
+            )
+            return
+
+
+def read_mimic(attributes: Attributes, axes: list[Axis]) -> Mimic | None:
+    leaders = attributes.targets("newton:mimicJoint")
+    if not leaders or not axes or not attributes.flag("newton:mimicEnabled", True):
+        return None
+    offset = attributes.get("newton:mimicCoef0", float, 0.0)
+    ratio = attributes.get("newton:mimicCoef1", float, 1.0)
+    return Mimic(str(leaders[0]), ratio, offset * coordinate_unit(attributes.units, axes[0].motion))
+
+
+def read_actuator(attributes: Attributes) -> Actuator:
+    def numbers(name: str) -> Any:
+        return list(attributes.get(f"mjc:{name}", (Vt.DoubleArray, Vt.FloatArray), ()))
+
+    def limit(name: str) -> float:
+        low, high = (attributes.get(f"mjc:{name}Range:{end}", float, 0.0) for end in ("min", "max"))
+        on = low < high and attributes.get(f"mjc:{name}Limited", str) != "false"
+        return max(abs(low), abs(high)) if on else inf
+
+    affine = attributes.get("mjc:biasType", str) == "affine"
+    return Actuator(
+        name=attributes.prim.GetName(),
+        gear=[*numbers("gear"), 1.0][0],
+        gain=[*numbers("gainPrm"), 1.0][0],
+        bias=[*(numbers("biasPrm") if affine else ()), 0.0, 0.0, 0.0][:3],
+        force_limit=limit("force"),
+        control_limit=limit("ctrl"),
+    )

@@ -1,0 +1,238 @@
+"""What prims say about each other, which can be resolved only after the walk."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+from pxr import UsdGeom, UsdShade
+
+from rigidlint.scene import (
+    Articulation,
+    Attachment,
+    Body,
+    Collider,
+    Entity,
+    Joint,
+    Problem,
+    Trouble,
+)
+from rigidlint.scene.poses import IDENTITY
+from rigidlint_adapters.actuators import drive_settings
+from rigidlint_adapters.usd import schema
+from rigidlint_adapters.usd.attributes import Attributes
+from rigidlint_adapters.usd.composition import composition_problems, unit_problems
+from rigidlint_adapters.usd.filters import group_filters, pair_filters
+from rigidlint_adapters.usd.joints import check_drives, read_actuator, read_axes, read_mimic
+from rigidlint_adapters.usd.traversal import Context
+
+if TYPE_CHECKING:
+    from rigidlint_adapters.usd.reader import StageReader
+
+SIDES = [
+    tuple(f"physics:{name}{side}" for name in ("body", "localPos", "localRot")) for side in "01"
+]
+
+
+def self_and_above(path: str) -> list[str]:
+    parts = path.split("/")
+    return ["/".join(parts[:end]) for end in range(len(parts), 1, -1)]
+
+
+class Links:
+    def __init__(self, reader: "StageReader") -> None:
+        self.reader, self.scene, self.stage = reader, reader.scene, reader.stage
+        self.joints: list[tuple[Attributes, str, frozenset[str], dict[str, Any], Context]] = []
+        self.groups: list[Attributes] = []
+        self.pairs: list[Attributes] = []
+        self.actuators: list[Attributes] = []
+        self.owned: list[tuple[Body | Collider, str]] = []
+        self.mobile: list[Articulation] = []
+        self.bodies: dict[str, Body] = {}
+        self.unopened: dict[str, Problem] = {}
+
+    def note(
+        self,
+        attributes: Attributes,
+        kind: str,
+        apis: frozenset[str],
+        identity: dict[str, Any],
+        context: Context,
+    ) -> None:
+        if kind in schema.JOINT_KINDS:
+            self.joints.append((attributes, kind, apis, identity, context))
+        elif kind == "PhysicsCollisionGroup":
+            self.groups.append(attributes)
+        elif kind == "MjcActuator":
+            self.actuators.append(attributes)
+        if schema.FILTERED_PAIRS in apis:
+            self.pairs.append(attributes)
+
+    def note_owner(self, entity: Body | Collider, attributes: Attributes) -> None:
+        if len(owners := attributes.targets("physics:simulationOwner")) == 1:
+            self.owned.append((entity, str(owners[0])))
+
+    def resolve(self) -> None:
+        scene = self.scene
+        self.bodies = {body.path: body for body in scene.bodies}
+        for problem in composition_problems(self.stage, self.reader.reading):
+            scene.problems.append(problem)
+            self.unopened[problem.entity.path.rstrip("/")] = problem
+            body = self.body_at(problem.entity.path)
+            problem.affects = (body,) if body else ()
+        worlds = {world.path: world for world in scene.worlds}
+        for entity, owner in self.owned:
+            entity.world = worlds.get(owner)
+        for pending in self.joints:
+            self.add_joint(*pending)
+        self.joints.clear()
+        self.add_actuators()
+        self.mark_mobility()
+        scene.filters += [*group_filters(scene, self.groups), *pair_filters(scene, self.pairs)]
+        self.bind_materials()
+        self.find_strays()
+        scene.problems += unit_problems(self.stage, scene, self.reader.units)
+
+    def body_at(self, path: str) -> Body | None:
+        """The body that a prim is or moves with: the nearest enabled one, else the nearest."""
+        if (body := self.bodies.get(path)) and body.enabled:
+            return body
+        found = [self.bodies[above] for above in self_and_above(path) if above in self.bodies]
+        return max(found, key=lambda body: body.enabled, default=None)
+
+    def add_joint(
+        self,
+        attributes: Attributes,
+        kind: str,
+        apis: frozenset[str],
+        identity: dict[str, Any],
+        context: Context,
+    ) -> None:
+        causes: list[Problem] = []
+        first, second = (self.attach(attributes, names, context, causes) for names in SIDES)
+        axes = read_axes(attributes, apis, schema.JOINT_KINDS[kind])
+        joint = Joint(
+            **identity,
+            kind=schema.JOINT_KINDS[kind],
+            ends=(first, second),
+            axes=axes,
+            enabled=attributes.flag("physics:jointEnabled", True),
+            collides=attributes.flag("physics:collisionEnabled", False),
+            closes_loop=attributes.flag("physics:excludeFromArticulation", False),
+            mimic=read_mimic(attributes, axes),
+            settings=attributes.settings("physics:break"),
+        )
+        check_drives(attributes, apis)
+        self.scene.joints.append(joint)
+        if attributes.problems or attributes.names.misspelt:
+            self.scene.problems += attributes.problems_of(joint)
+        for cause in causes:
+            cause.affects += (joint,)
+        if (
+            context.articulation
+            and joint.enabled
+            and not joint.closes_loop
+            and not context.articulation.root
+        ):
+            context.articulation.bodies += joint.bodies
+
+    def attach(
+        self,
+        attributes: Attributes,
+        names: tuple[str, ...],
+        context: Context,
+        causes: list[Problem],
+    ) -> Attachment:
+        relationship, position, rotation = names
+        offset = attributes.vector(position, attributes.units.length)
+        end = Attachment(
+            None,
+            IDENTITY,
+            offset.si if offset else (0.0, 0.0, 0.0),
+            attributes.quaternion(rotation),
+        )
+        targets = attributes.targets(relationship)
+        if not targets:
+            return end
+        path, flaw = context.name(targets[0]), None
+        end.body = self.body_at(path)
+        if end.body and end.body.path == path:
+            end.base = end.body.pose
+        elif not (
+            targets[0].IsPrimPath()
+            and (prim := self.stage.GetPrimAtPath(targets[0]))
+            and prim.IsActive()
+            and prim.IsDefined()
+        ):
+            end.body, flaw = (
+                None,
+                "does not exist, so engines fix that side to the world or drop the joint",
+            )
+        elif not prim.IsA(UsdGeom.Xformable):
+            flaw = "has no transform to attach to"
+        else:
+            end.base = self.reader.poses([self.reader.world_matrix(prim, context)])[0]
+        if len(targets) > 1:
+            flaw = f"is one of {len(targets)} targets, and engines use only the first"
+        if flaw and (
+            lost := [self.unopened[p] for p in (*self_and_above(path), "") if p in self.unopened]
+        ):
+            causes += lost
+        elif flaw:
+            detail = f"{relationship} names {path}, which {flaw}."
+            attributes.complain(
+                Trouble.BAD_JOINT_TARGET,
+                detail,
+                "name one body, or none for the world.",
+                relationship,
+            )
+        return end
+
+    def add_actuators(self) -> None:
+        acting = defaultdict(list)
+        for attributes in self.actuators:
+            for target in attributes.targets("mjc:target")[:1]:
+                acting[str(target)].append(read_actuator(attributes))
+        for joint in self.scene.joints if acting else ():
+            if joint.path in acting and len(joint.axes) == 1:
+                joint.axes[0].settings += drive_settings(acting[joint.path], "MuJoCo")
+
+    def mark_mobility(self) -> None:
+        bodies = {body for root in self.mobile for body in root.bodies}
+        # The root may be on one body of a flat layout, so follow the joints out from it.
+        neighbours = defaultdict(list)
+        for joint in self.scene.joints if bodies else ():
+            for body in joint.bodies:
+                neighbours[body].append(joint)
+        stack = list(bodies)
+        while stack:
+            for joint in neighbours.pop(stack.pop(), ()):
+                joint.adds_mobility = not joint.closes_loop
+                stack += joint.bodies
+
+    def bind_materials(self) -> None:
+        materials = {material.origin.GetPath(): material for material in self.scene.materials}
+        colliders = self.scene.colliders if materials else []
+        if colliders:
+            prims = [collider.origin for collider in colliders]
+            bound, _ = UsdShade.MaterialBindingAPI.ComputeBoundMaterials(prims, "physics")
+            for collider, material in zip(colliders, bound):
+                collider.material = materials.get(material.GetPath())
+
+    def find_strays(self) -> None:
+        default, scene = self.stage.GetDefaultPrim(), self.scene
+        if not default:
+            return
+        inside = (f"{default.GetPath()}/", f"{default.GetPath()}[")
+        used = dict.fromkeys(
+            c.material for c in scene.colliders if c.material and (c.path + "/").startswith(inside)
+        )
+        entities: tuple[Entity, ...] = (*scene.bodies, *scene.joints, *used)
+        scene.problems += [
+            Problem(
+                Trouble.LEFT_OUT,
+                entity,
+                f"It lies outside the default prim {default.GetPath()}, so referencing this asset drops it.",
+                f"move it under {default.GetPath()}.",
+            )
+            for entity in entities
+            if not (entity.path + "/").startswith(inside)
+        ]

@@ -1,0 +1,66 @@
+"""MassAPI, and mass that is written where it does not count."""
+
+from math import isfinite
+
+from pxr import Vt
+
+from rigidlint.scene import Inertial, Trouble, Value, Vector
+from rigidlint_adapters.usd.attributes import Attributes
+
+MASS, DENSITY = "physics:mass", "physics:density"
+OWN_AXES: Value[Vector] = Value((1.0, 0.0, 0.0, 0.0), "newton:inertia", authored=False)
+
+
+def ignore_mass(attributes: Attributes, reason: str, remedy: str) -> None:
+    """Complain of any mass or density on a prim from which engines read none."""
+    for name in (MASS, DENSITY):
+        if (value := attributes.number(name)) and value.si:
+            detail = f"{name} = {value.si:g} {reason}, so engines ignore it."
+            attributes.complain(Trouble.UNREAD_MASS, detail, remedy, name)
+
+
+def read_amount(
+    attributes: Attributes, name: str, factor: float, animated: bool
+) -> tuple[Value[float] | None, tuple[Value[float], ...]]:
+    """A mass or density, and its time samples."""
+    value = attributes.number(name, factor)
+    if value is None:
+        return None, ()
+    if (declared := attributes.declared_type(name)) != "float":
+        detail = f"{name} = {value.written:g} is written as {declared}, so OpenUSD ignores it."
+        attributes.complain(Trouble.UNREAD_MASS, detail, "declare it as float.", name)
+        return None, ()
+    samples: tuple[Value[float], ...] = ()
+    if animated:
+        attribute = attributes.prim.GetAttribute(name)
+        amounts = [attribute.Get(time) for time in attribute.GetTimeSamples()]
+        samples = tuple(Value(a * factor, name, a) for a in amounts if isinstance(a, float))
+        if not value.si and any(sample.si > 0 for sample in samples):
+            detail = f"{name} has only time samples, and engines read the default value."
+            attributes.complain(Trouble.UNREAD_MASS, detail, "give it a default value.", name)
+    return (value if value.si else None), samples
+
+
+def read_inertial(attributes: Attributes, animated: bool) -> Inertial:
+    """Zeros, and a centre that is not finite, are how the schema says "unset"."""
+    length, mass_unit = attributes.units
+    mass, mass_samples = read_amount(attributes, MASS, mass_unit, animated)
+    density, density_samples = read_amount(attributes, DENSITY, mass_unit / length**3, animated)
+    inertial = Inertial(mass, density, samples=mass_samples + density_samples)
+    if (center := attributes.vector("physics:centerOfMass", length)) and isfinite(sum(center.si)):
+        inertial.center = center
+    factor = mass_unit * length**2
+    if (moments := attributes.vector("physics:diagonalInertia", factor)) and any(moments.si):
+        x, y, z = moments.si
+        inertial.inertia = Value((x, 0, 0, 0, y, 0, 0, 0, z), moments.field, moments.written)
+    if (axes := attributes.quaternion("physics:principalAxes")) and any(axes.si):
+        inertial.axes = axes
+    full = attributes.get("newton:inertia", (Vt.DoubleArray, Vt.FloatArray), ())
+    if len(full) == 6 and any(full):
+        xx, yy, zz, xy, xz, yz = (entry * factor for entry in full)
+        tensor = Value((xx, xy, xz, xy, yy, yz, xz, yz, zz), "newton:inertia", list(full))
+        if inertial.inertia:
+            inertial.other_inertia = tensor
+        else:
+            inertial.inertia, inertial.axes = tensor, OWN_AXES
+    return inertial

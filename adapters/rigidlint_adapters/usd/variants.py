@@ -1,0 +1,138 @@
+"""Reading a stage as it is, and then once for each variant that could change its physics."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from pxr import Sdf
+
+from rigidlint.scene import Entity, Problem, Reading, Scene, Trouble
+from rigidlint_adapters.usd.layers import Opener, prim_specs, quietly
+from rigidlint_adapters.usd.reader import StageReader
+from rigidlint_adapters.usd.schema import PHYSICS_PREFIXES
+
+MAX_VARIANTS = 64
+LOOKS = ("primvars:", "inputs:", "outputs:", "info:", "visibility", "purpose", "normals")
+SHADING_TYPES = ("Shader", "NodeGraph")
+
+
+def mentions_physics(spec: Any) -> bool:
+    listed = spec.GetInfo("apiSchemas") if spec.HasInfo("apiSchemas") else None
+    schemas = [*listed.GetAddedOrExplicitItems(), *listed.deletedItems] if listed else []
+    return any(name.lower().startswith(PHYSICS_PREFIXES) for name in (spec.typeName, *schemas))
+
+
+class Relevance:
+    """Decides from a variant set's own specs, without composing them, whether it can matter."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.physical_layers: dict[str, bool] = {}
+
+    @cached_property
+    def physical(self) -> set[Any]:
+        """The paths of physics prims, and of those above them."""
+        scene = self.scene
+        entities = (*scene.bodies, *scene.colliders, *scene.joints, *scene.worlds, *scene.materials)
+        return {path for entity in entities for path in entity.origin.GetPath().GetPrefixes()}
+
+    def set_matters(self, prim: Any, variant_set: Any) -> bool:
+        for variant in variant_set.variants:
+            for spec in prim_specs(variant.primSpec):
+                if spec.typeName in SHADING_TYPES:
+                    continue
+                own, owner = (s.path.StripAllVariantSelections() for s in (spec, variant_set.owner))
+                physical = own.ReplacePrefix(owner, prim.GetPath()) in self.physical
+                if mentions_physics(spec) or self.spec_matters(spec, physical=physical):
+                    return True
+        return False
+
+    def spec_matters(self, spec: Any, *, physical: bool) -> bool:
+        if (
+            spec.hasInheritPaths
+            or spec.hasSpecializes
+            or spec.variantSelections
+            or spec.HasActive()
+        ):
+            return True
+        arcs = (spec.referenceList, spec.payloadList)
+        assets = [arc.assetPath for listed in arcs for arc in listed.GetAddedOrExplicitItems()]
+        if assets and (physical or any(self.asset_matters(spec.layer, a) for a in assets)):
+            return True
+        return any(
+            name.startswith(PHYSICS_PREFIXES) or (physical and not self.is_look(prop))
+            for name, prop in spec.properties.items()
+        )
+
+    def is_look(self, prop: Any) -> bool:
+        if prop.name.startswith("material:binding") and isinstance(prop, Sdf.RelationshipSpec):
+            names = {path.name for path in prop.targetPathList.GetAddedOrExplicitItems()}
+            return names.isdisjoint(material.origin.GetName() for material in self.scene.materials)
+        return bool(prop.name.startswith(LOOKS))
+
+    def asset_matters(self, anchor: Any, asset: str) -> bool:
+        path = Sdf.ComputeAssetPathRelativeToLayer(anchor, asset) if asset else anchor.identifier
+        if path not in self.physical_layers:
+            self.physical_layers[path] = False  # ends a cycle
+            layer = Sdf.Layer.Find(path)
+            self.physical_layers[path] = (
+                not layer
+                or any(map(mentions_physics, prim_specs(layer.pseudoRoot)))
+                or any(
+                    self.asset_matters(layer, a)
+                    for a in layer.GetCompositionAssetDependencies()
+                    if a
+                )
+            )
+        return self.physical_layers[path]
+
+
+def other_variants(reader: StageReader) -> Iterator[tuple[Any, str, str]]:
+    """(prim, set, variant) for each choice not made. Copies of one authored set count once."""
+    relevance, seen = Relevance(reader.scene), set()
+    matters: dict[Any, bool] = {}
+    for prim in reader.varied:
+        for name in prim.GetVariantSets().GetNames():
+            specs = [s.variantSets[name] for s in prim.GetPrimStack() if name in s.variantSets]
+            site = tuple((spec.layer.identifier, spec.path) for spec in specs)
+            if site not in matters:
+                matters[site] = any(relevance.set_matters(prim, spec) for spec in specs)
+            variant_set = prim.GetVariantSet(name)
+            seen.add((site, variant_set.GetVariantSelection()))
+            for variant in variant_set.GetVariantNames() if matters[site] else ():
+                if (site, variant) not in seen:
+                    seen.add((site, variant))
+                    yield prim, name, variant
+
+
+def selection_layer(prim: Any, name: str, variant: str) -> Any:
+    layer = Sdf.Layer.CreateAnonymous()
+    Sdf.CreatePrimInLayer(layer, prim.GetPath()).variantSelections[name] = variant
+    while prim.IsInstanceProxy():  # nothing can be chosen inside an instance
+        prim = prim.GetParent()
+        layer.GetPrimAtPath(prim.GetPath()).instanceable = False
+    return layer
+
+
+def read_variants(source: Any, reading: Reading) -> Iterator[Scene]:
+    with quietly():
+        opener = Opener(source, reading)
+        reader = StageReader(opener.open(), reading)
+        scene, choices = reader.read(), list(other_variants(reader))
+    if len(choices) > MAX_VARIANTS:
+        prim = choices[MAX_VARIANTS][0]
+        scene.problems.append(
+            Problem(
+                Trouble.UNOPENED,
+                Entity(path=str(prim.GetPath()), origin=prim),
+                f"{len(choices)} other variants may change its physics, and only the first "
+                f"{MAX_VARIANTS} were audited.",
+                "audit the assets that hold the variant sets one by one.",
+            )
+        )
+    yield scene
+    for prim, name, variant in choices[:MAX_VARIANTS]:
+        with quietly():
+            other = StageReader(opener.open(selection_layer(prim, name, variant)), reading).read()
+        other.variant = f"{prim.GetPath()}{{{name}={variant}}}"
+        yield other

@@ -1,0 +1,32 @@
+"""A PhysicsScene: gravity and the solvers' settings."""
+
+from math import hypot, inf
+from typing import Any
+
+from rigidlint.scene import Setting, Value, Vector, World
+from rigidlint_adapters.parameters import STEP_RATE
+from rigidlint_adapters.usd.attributes import Attributes
+
+EARTH = 9.81
+
+
+def read_gravity(attributes: Attributes, up: Vector) -> Value[Vector]:
+    """A zero direction means down, and a negative magnitude means Earth's."""
+    direction = attributes.vector("physics:gravityDirection")
+    magnitude = attributes.number("physics:gravityMagnitude", attributes.units.length)
+    direction = direction if direction and any(direction.si) else None
+    magnitude = magnitude if magnitude and not magnitude.si < 0 else None
+    toward = direction.si if direction else tuple(-part for part in up)
+    strength = (magnitude.si if magnitude else EARTH) / hypot(*toward)
+    gravity = tuple(part * strength + 0.0 for part in toward)
+    if stated := magnitude or direction:
+        return Value(gravity, stated.field, stated.written)
+    return Value(gravity, "physics:gravityMagnitude", authored=False)
+
+
+def read_world(attributes: Attributes, identity: dict[str, Any], up: Vector) -> World:
+    settings = attributes.settings("physxScene:", "newton:", "mjc:option:")
+    world = World(**identity, gravity=read_gravity(attributes, up), settings=settings)
+    if (step := world.setting("time-step")) and 0 < step.si < inf:
+        settings.append(Setting(STEP_RATE, Value(1 / step.si, step.field, step.written)))
+    return world

@@ -1,0 +1,301 @@
+"""The physics nodes of an X3D scene as a scene graph."""
+
+import os
+from collections import Counter
+from math import dist, hypot
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rigidlint.scene import (
+    Attachment,
+    Body,
+    Collider,
+    Entity,
+    Inertial,
+    Joint,
+    Material,
+    Problem,
+    Reading,
+    Scene,
+    Shape,
+    Trouble,
+    Value,
+    Vector,
+    World,
+)
+from rigidlint.scene.poses import IDENTITY, axis_angle_matrix, pose
+from rigidlint.scene.spelling import nearest
+from rigidlint_adapters.x3d import model
+from rigidlint_adapters.x3d.documents import Library, documents_in
+from rigidlint_adapters.x3d.fields import Fields
+from rigidlint_adapters.x3d.geometry import WITHOUT_SURFACE, read_shape
+from rigidlint_adapters.x3d.joints import read_axes
+from rigidlint_adapters.x3d.linker import Linker
+from rigidlint_adapters.x3d.model import LENGTH, MASS
+from rigidlint_adapters.x3d.nodes import Node, locate
+from rigidlint_adapters.x3d.survey import physics_nodes
+
+OWN_AXES: Value[Vector] = Value((1.0, 0.0, 0.0, 0.0), "inertia", authored=False)
+SAME_PLACE = 1e-4  # metres; editors save positions with six digits
+
+
+def read_scene(source: Any, reading: Reading) -> Scene:
+    library = Library(reading)
+    if isinstance(source, Path):
+        documents = library.open(os.path.abspath(source))
+    else:
+        documents = documents_in(source.XML().encode(), None)
+    linker = Linker(library)
+    for document in documents:
+        linker.link_file(document)
+    return SceneBuilder(linker).build()
+
+
+class SceneBuilder:
+    def __init__(self, linker: Linker) -> None:
+        self.scene = Scene(path="/", dialect=model.DIALECT, problems=linker.problems, locate=locate)
+        self.nodes = physics_nodes(linker.roots)
+        self.known_problems = set(linker.problems)
+        self.paths: Counter[str] = Counter()
+        self.world_of: dict[Node, World] = {}
+        self.bodies: dict[Node, Body] = {}
+        self.chains: dict[Collider, list[Node]] = {}
+        self.shapes: dict[Node, tuple[Shape | None, list[Problem]]] = {}
+        # (parent's row or None, position, rotation), and the entities that stand in each.
+        self.frames: list[tuple[int | None, Vector, Vector]] = []
+        self.placed: list[tuple[Body | Collider, int]] = []
+
+    def build(self) -> Scene:
+        contacts = [self.add_world(node) for node in self.each("RigidBodyCollection")]
+        for node in self.each("RigidBody"):
+            self.add_body(node)
+        for kind in model.JOINT_KINDS:
+            for node in self.each(kind):
+                self.add_joint(node)
+        self.add_contacts(dict(zip(self.scene.worlds, contacts)))
+        self.place()
+        return self.scene
+
+    def each(self, kind: str) -> list[Node]:
+        return [node for node in self.nodes[kind] if not node.absence]
+
+    def identity(self, node: Node, within: str = "") -> dict[str, Any]:
+        """A node without a name is numbered, and so is a name that comes again."""
+        name = node.name or node.kind
+        path = f"{within}/{name.rpartition('/')[2]}" if within else name
+        self.paths[path] += 1
+        if not node.name or self.paths[path] > 1:
+            path = f"{path}[{self.paths[path]}]"
+        return {"path": path, "name": path.rpartition("/")[2], "origin": node}
+
+    def blame(self, entity: Entity, problems: list[Problem]) -> None:
+        for problem in problems:
+            if problem.entity.path:  # a dangling name or a lost prototype, with its own identity
+                problem.affects += (entity,)
+                if problem.trouble is Trouble.UNOPENED_DECORATION:
+                    problem.trouble = Trouble.UNOPENED
+                if problem not in self.known_problems:
+                    self.known_problems.add(problem)
+                    self.scene.problems.append(problem)
+            elif problem.entity.origin is entity.origin:
+                self.scene.problems.append(
+                    Problem(problem.trouble, entity, problem.detail, problem.remedy, problem.field)
+                )
+            else:
+                inner = Entity(path=entity.path, name=entity.name, origin=problem.entity.origin)
+                self.scene.problems.append(
+                    Problem(
+                        problem.trouble,
+                        inner,
+                        problem.detail,
+                        problem.remedy,
+                        problem.field,
+                        (entity,),
+                    )
+                )
+
+    def leave_out(self, entity: Body | Joint) -> None:
+        if not entity.world:
+            detail = "It is in no RigidBodyCollection, so it is never simulated."
+            self.scene.problems.append(Problem(Trouble.LEFT_OUT, entity, detail, "list it in one."))
+
+    def add_world(self, node: Node) -> list[Node]:
+        """Returns its collision collections."""
+        fields = Fields(node)
+        settings, held = fields.settings(model.WORLD_FIELDS, defaults=True), fields.children()
+        world = World(
+            **self.identity(node), gravity=fields.value("gravity", LENGTH), settings=settings
+        )
+        fields.value("enabled")
+        self.scene.worlds.append(world)
+        self.blame(world, fields.pending)
+        for member in (*held["bodies"], *held["joints"]):
+            self.world_of.setdefault(member, world)
+        return held["collider"]
+
+    def add_body(self, node: Node) -> None:
+        fields = Fields(node)
+        held, enabled = fields.children(), fields["enabled"]
+        inertial = Inertial(
+            mass=fields.value("mass", MASS),
+            center=fields.value("centerOfMass", LENGTH),
+            inertia=fields.value("inertia", MASS + LENGTH + LENGTH),
+            axes=OWN_AXES,
+        )
+        for shape in held["massDensityModel"][-1:]:
+            inertial.model = self.shape_of(shape, fields)
+        body = self.bodies[node] = Body(
+            **self.identity(node),
+            pose=IDENTITY,
+            inertial=inertial,
+            kind="dynamic" if enabled and not fields["fixed"] else "static",
+            enabled=enabled,
+            world=self.world_of.get(node),
+            settings=fields.settings(model.BODY_FIELDS),
+        )
+        frame = self.frame(
+            None, fields.value("position", LENGTH).si, fields.rotation("orientation")
+        )
+        self.scene.bodies.append(body)
+        self.placed.append((body, frame))
+        self.blame(body, fields.pending)
+        self.leave_out(body)
+        body.colliders = [self.add_collider(child, body, frame) for child in held["geometry"]]
+
+    def frame(self, parent: int | None, position: Vector, rotation: Vector) -> int:
+        self.frames.append((parent, position, rotation))
+        return len(self.frames) - 1
+
+    def shape_of(self, node: Node, holder: Fields) -> Shape | None:
+        if node not in self.shapes:
+            fields = Fields(node)
+            if node.kind in WITHOUT_SURFACE:
+                detail = f"Its geometry is a {node.kind}, which has no surface to collide with."
+                fields.complain(Trouble.NO_SHAPE, detail, "use a primitive or a mesh.")
+            self.shapes[node] = read_shape(fields), fields.pending
+        holder.pending += self.shapes[node][1]
+        return self.shapes[node][0]
+
+    def add_collider(self, node: Node, body: Body | None, frame: int | None) -> Collider:
+        """A body's own collidable takes the body's place; only those nested in it are offsets."""
+        identity = self.identity(node, body.path if body else "")
+        collider = Collider(**identity, pose=IDENTITY, shape=None, body=body, holder=body)
+        chain = self.chains[collider] = [node]
+        for link in chain:
+            fields = Fields(link)
+            translation, held = fields.value("translation", LENGTH), fields.children()
+            collider.enabled &= fields["enabled"]
+            if link is not node or frame is None:
+                frame = self.frame(frame, translation.si, fields.rotation("rotation"))
+            elif hypot(*translation.si) > SAME_PLACE < dist(translation.si, self.frames[frame][1]):
+                detail = (
+                    "Its translation is neither zero nor its body's position. Most players put it "
+                    "at the body, some at the translation, and none add the two."
+                )
+                remedy = "put the offset on a collidable inside a CollidableOffset."
+                fields.complain(Trouble.POSE_CONFLICT, detail, remedy, "translation")
+            chain += held.get("collidable", [])[-1:]
+            if link is chain[-1]:
+                collider.shape = self.final_shape(fields, held.get("shape", []))
+            self.blame(collider, fields.pending)
+        assert frame is not None
+        collider.enabled &= body is None or body.enabled
+        self.scene.colliders.append(collider)
+        self.placed.append((collider, frame))
+        return collider
+
+    def final_shape(self, fields: Fields, shapes: list[Node]) -> Shape | None:
+        for shape in map(Fields, shapes[-1:]):
+            geometry = shape.children()["geometry"]
+            fields.pending += [p for p in shape.pending if p.trouble is not Trouble.UNKNOWN_FIELD]
+            if geometry:
+                return self.shape_of(geometry[-1], fields)
+        if not fields.pending:
+            fields.complain(Trouble.NO_SHAPE, "It has no geometry.", "give it a Shape with one.")
+        return None
+
+    def add_joint(self, node: Node) -> None:
+        fields = Fields(node)
+        held = fields.children()
+        anchor = (
+            fields.value("anchorPoint", LENGTH).si
+            if "anchorPoint" in fields.declared
+            else (0.0, 0.0, 0.0)
+        )
+        first, second = (
+            Attachment(self.bodies.get(held[side][-1]) if held[side] else None, IDENTITY, anchor)
+            for side in ("body1", "body2")
+        )
+        joint = Joint(
+            **self.identity(node),
+            kind=model.JOINT_KINDS[node.kind],
+            ends=(first, second),
+            axes=read_axes(fields),
+            world=self.world_of.get(node),
+            settings=fields.settings(model.JOINT_FIELDS),
+        )
+        self.scene.joints.append(joint)
+        self.blame(joint, fields.pending)
+        self.leave_out(joint)
+
+    def add_material(self, node: Node) -> tuple[Material, dict[Node, bool]]:
+        """A collision collection's material, and each collidable in it with whether it is on."""
+        fields = Fields(node)
+        material = Material(
+            **self.identity(node), settings=fields.settings(model.CONTACT_FIELDS, defaults=True)
+        )
+        for option in (word for text in fields["appliedParameters"] for word in text.split()):
+            if option.replace("-", "_") not in model.APPLIED_PARAMETERS:
+                guess = nearest(option, model.APPLIED_PARAMETERS, cutoff=0)
+                detail = f"appliedParameters has {option}, which players do not know."
+                fields.complain(
+                    Trouble.UNKNOWN_CONTACT_OPTION,
+                    detail,
+                    f"did you mean {guess}?",
+                    "appliedParameters",
+                )
+        members: dict[Node, bool] = {}
+        spaces = [(fields, True)]
+        for space, outer in spaces:
+            enabled = outer and space["enabled"]
+            for child in space.children()["collidables"]:
+                if child.kind == "CollisionSpace" and child not in members:
+                    spaces.append((Fields(child), enabled))
+                members[child] = enabled or members.get(child, False)
+            self.blame(material, space.pending)
+        self.scene.materials.append(material)
+        return material, {
+            child: on for child, on in members.items() if child.kind in model.COLLIDABLES
+        }
+
+    def add_contacts(self, contacts: dict[World, list[Node]]) -> None:
+        owners = {node: world for world, nodes in contacts.items() for node in nodes}
+        users: dict[Node, list[Collider]] = {}
+        for collider, chain in self.chains.items():
+            collider.listed = not (
+                collider.body and collider.body.world and contacts[collider.body.world]
+            )
+            for link in chain:
+                users.setdefault(link, []).append(collider)
+        for node in self.each("CollisionCollection"):
+            material, members = self.add_material(node)
+            for member, enabled in members.items():
+                if member not in users:
+                    users[member] = [scenery := self.add_collider(member, None, None)]
+                    scenery.world, scenery.enabled = owners.get(node), scenery.enabled and enabled
+                for collider in users[member]:
+                    collider.material = collider.material or material
+                    collider.listed |= enabled
+
+    def place(self) -> None:
+        positions = np.reshape([position for _, position, _ in self.frames], (-1, 3))
+        turns = np.reshape([rotation for _, _, rotation in self.frames], (-1, 4))
+        poses = list(pose(axis_angle_matrix(turns[:, :3], turns[:, 3]), positions))
+        with np.errstate(all="ignore"):
+            for row, (parent, _, _) in enumerate(self.frames):
+                if parent is not None:
+                    poses[row] = poses[parent] @ poses[row]
+        for entity, row in self.placed:
+            entity.pose = poses[row]

@@ -1,0 +1,164 @@
+"""Reading one node's fields as SI values, and its children by the field that holds them."""
+
+from functools import cache
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from rigidlint.scene import Entity, Problem, Setting, Trouble, Value
+from rigidlint.scene.spelling import nearest
+from rigidlint_adapters.x3d import model
+from rigidlint_adapters.x3d.nodes import Link, Node, Site
+from rigidlint_adapters.x3d.values import describe, parse_value
+
+# Attributes that web pages and x3dom put on any node.
+PAGE_ATTRIBUTES = ("on", "data-", "{", "xml", "render", "transform", "USE")
+
+
+@cache
+def default_of(kind: str, name: str, before_4: bool) -> Any:
+    field_type, default = model.declarations(kind)[name]
+    if before_4 and name in model.OLD_ZERO_AXES and kind != "SliderJoint":
+        default = (0, 0, 0)
+    flat = (
+        np.ravel(default).tolist()
+        if field_type[0] == "M" or isinstance(default, tuple)
+        else default
+    )
+    return parse_value(flat, field_type)
+
+
+class Fields:
+    """Problems wait in `pending` until there is an entity to blame."""
+
+    __slots__ = ("declared", "node", "pending")
+
+    def __init__(self, node: Node) -> None:
+        self.node, self.declared = node, model.declarations(node.kind)
+        self.pending: list[Problem] = []
+        if not node.values.keys() <= self.declared.keys():
+            self.check_names()
+
+    def complain(
+        self, trouble: Trouble, detail: str, remedy: str, field: str | None = None, site: Any = None
+    ) -> None:
+        self.pending.append(
+            Problem(trouble, Entity(path="", origin=site or self.node), detail, remedy, field)
+        )
+
+    def check_names(self) -> None:
+        node = self.node
+        for name in [name for name in node.values if name not in self.declared]:
+            if model.OLD_NAMES.get(name) in self.declared:
+                node.values.setdefault(model.OLD_NAMES[name], node.values[name])
+            elif not name.startswith(PAGE_ATTRIBUTES):
+                guess = nearest(name, self.declared)
+                if guess or node.kind in model.PHYSICS_NODES:
+                    detail = f"{node.kind} has no field {name}, so players ignore it or stop."
+                    remedy = f"did you mean {guess}?" if guess else "remove it."
+                    self.complain(Trouble.UNKNOWN_FIELD, detail, remedy, name)
+
+    def value(self, name: str, units: tuple[str, ...] = ()) -> Value[Any]:
+        """Only what is authored takes the file's units; defaults are in SI."""
+        node = self.node
+        driven = name in node.driven
+        if name in node.values:
+            field_type = self.declared[name][0]
+            try:
+                written = parse_value(node.values[name], field_type)
+            except (ValueError, TypeError, OverflowError):
+                detail = f"{name} = {str(node.values[name]).strip()[:60]!r} is not {describe(field_type)}."
+                remedy = (
+                    "write it with a decimal point and no unit."
+                    if "Bool" not in field_type
+                    else "correct it."
+                )
+                self.complain(Trouble.INVALID_FIELD, detail, remedy, name)
+            else:
+                factor = self.factor(name, units)
+                if factor == 1:
+                    return Value(written, name, None, True, driven)
+                si = (
+                    tuple(x * factor for x in written)
+                    if isinstance(written, tuple)
+                    else written * factor
+                )
+                return Value(si, name, written, True, driven)
+        return Value(default_of(node.kind, name, node.document.before_4), name, None, False, driven)
+
+    def factor(self, name: str, units: tuple[str, ...]) -> float:
+        node = self.node
+        document = node.sites[name].document if node.sites and name in node.sites else node.document
+        return prod(document.units.get(unit, 1.0) for unit in units) if document.units else 1.0
+
+    def __getitem__(self, name: str) -> Any:
+        return self.value(name).si
+
+    def rotation(self, name: str) -> tuple[float, ...]:
+        value = self.value(name)
+        return (
+            (*value.si[:3], value.si[3] * self.factor(name, model.ANGLE))
+            if value.authored
+            else value.si
+        )
+
+    def setting(self, name: str, field: model.Field) -> Setting:
+        value = self.value(name, field.units)
+        if isinstance(value.si, np.ndarray):
+            value = Value(
+                tuple(value.si.ravel().tolist()), name, None, value.authored, value.driven
+            )
+        elif value.written in field.parameter.sentinels:
+            value.si = value.written
+        return Setting(field.parameter, value)
+
+    def settings(self, table: dict[str, model.Field], *, defaults: bool = False) -> list[Setting]:
+        names = table if defaults else [name for name in self.node.values if name in table]
+        return [self.setting(name, table[name]) for name in names if name in self.declared]
+
+    def children(self) -> dict[str, list[Node]]:
+        """A misplaced child is reported, and put where it was evidently meant to be."""
+        node, accepted = self.node, model.NODE_FIELDS.get(self.node.kind, {})
+        found: dict[str, list[Node]] = {name: [] for name in accepted}
+        misplaced = []
+        for link in node.links:
+            child = link.node
+            container = link.container or model.DEFAULT_CONTAINERS.get(child.kind, "children")
+            if child.absence:
+                if container in accepted or container not in self.declared:
+                    self.pending.append(child.absence)
+            elif container in accepted and child.kind in accepted[container]:
+                found[container].append(child)
+            else:
+                misplaced.append((link, container))
+        for link, container in misplaced:
+            self.place(link, container, found)
+        for name in accepted:
+            if str(node.values.get(name) or "").strip() not in ("", "NULL"):
+                detail = (
+                    f"{name} is written as text, but it holds nodes, so players leave it empty."
+                )
+                remedy = f'write a child node with USE and containerField="{name}".'
+                self.complain(Trouble.INVALID_FIELD, detail, remedy, name)
+        return found
+
+    def place(self, link: Link, container: str, found: dict[str, list[Node]]) -> None:
+        kind, accepted = link.node.kind, model.NODE_FIELDS.get(self.node.kind, {})
+        fitting = [name for name, kinds in accepted.items() if kind in kinds]
+        site = Site(self.node.document, link.element)
+        if fitting:
+            meant = min(fitting, key=lambda name: len(found[name]))
+            found[meant].append(link.node)
+            detail = f'Its {kind} goes to the field "{container}", so players drop it.'
+            self.complain(
+                Trouble.MISPLACED_NODE, detail, f'write containerField="{meant}".', meant, site
+            )
+        elif self.node.kind in model.PHYSICS_NODES and (
+            container in accepted or kind in model.PHYSICS_NODES or kind == "Shape"
+        ):
+            detail = f"A {self.node.kind} cannot hold a {kind}, so players drop it."
+            takes = ", ".join(sorted(set().union(*accepted.values())))
+            self.complain(
+                Trouble.MISPLACED_NODE, detail, f"it takes only {takes}.", container, site
+            )

@@ -1,0 +1,47 @@
+"""The freedoms of the six joints. Angles and separations are body2's, relative to body1."""
+
+from rigidlint.scene import Axis, Value
+from rigidlint_adapters.x3d import model
+from rigidlint_adapters.x3d.fields import Fields
+
+FREE_TURNS = [Value(axis, "", authored=False) for axis in ((1.0, 0, 0), (0, 1.0, 0), (0, 0, 1.0))]
+
+
+def read_axes(fields: Fields) -> list[Axis]:
+    value, kind = fields.value, model.JOINT_KINDS[fields.node.kind]
+    if kind == "hinge":
+        return [
+            Axis(
+                "turn",
+                value("axis"),
+                value("minAngle", model.ANGLE),
+                value("maxAngle", model.ANGLE),
+            )
+        ]
+    if kind == "slider":
+        limits = (value(f"{end}Separation", model.LENGTH) for end in ("min", "max"))
+        return [Axis("slide", value("axis"), next(limits), next(limits))]
+    if kind == "ball":
+        return [Axis("turn", direction) for direction in FREE_TURNS]
+    if kind == "motor":
+        return [
+            Axis(
+                "turn",
+                value(f"motor{n}Axis"),
+                settings=fields.settings({f"axis{n}Torque": model.MOTOR_TORQUE}),
+            )
+            for n in range(1, min(fields["enabledAxes"], 3) + 1)
+        ]
+    axes = [Axis("turn", value("axis1")), Axis("turn", value("axis2"))]
+    if kind == "double-hinge":
+        axes[0].lower, axes[0].upper = (
+            value("minAngle1", model.ANGLE),
+            value("maxAngle1", model.ANGLE),
+        )
+        for n, axis in enumerate(axes, 1):
+            motor = {
+                f"desiredAngularVelocity{n}": model.MOTOR_SPEED,
+                f"maxTorque{n}": model.MOTOR_LIMIT,
+            }
+            axis.settings = [setting for setting in fields.settings(motor) if setting.value.si]
+    return axes

@@ -1,0 +1,236 @@
+"""Resolving names: DEF and USE, prototypes, Inlines and routes."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct
+
+from rigidlint.scene import Entity, Problem, Trouble, UnreadableError
+from rigidlint_adapters.x3d.documents import Document, Library
+from rigidlint_adapters.x3d.nodes import Link, Node, Site
+from rigidlint_adapters.x3d.prototypes import Argument, Prototype, declare, find_prototype
+from rigidlint_adapters.x3d.tree import MAX_DEPTH, TOO_DEEP, Element, children_named, grandchildren
+from rigidlint_adapters.x3d.values import empty_value, strings
+
+MAX_COPIED_NODES = 1_000_000  # made by prototypes, and by Inlines of a file that was used before
+DECLARATIONS = ("ProtoDeclare", "ExternProtoDeclare")
+EVENTS = ("inputOnly", "outputOnly", "eventIn", "eventOut")
+WIRING = ("ROUTE", "IMPORT", "EXPORT")
+
+
+class Scope(Struct, eq=False):
+    """One file or one prototype instance, with names of its own."""
+
+    document: Document
+    prefix: str
+    within: tuple[Any, ...]  # the files and prototypes being expanded, to notice a cycle
+    prototypes: dict[str, Prototype] = {}
+    arguments: dict[str, Argument] = {}
+    is_copy: bool = False
+    names: dict[str, Node] = {}
+    exports: dict[str, Node] = {}
+    inlines: "dict[Node, list[Scope]]" = {}
+    interface: dict[str, list[tuple[Node, str]]] = {}
+    forward: list[Link] = []
+    wiring: list[Element] = []
+
+
+def drive(node: Node, field: str) -> None:
+    for name in {field, field.removeprefix("set_")}:
+        node.driven |= {name}
+        for inner, inner_field in (node.interface or {}).get(name, ()):
+            if inner is node:
+                node.driven |= {inner_field.removeprefix("set_")}
+            elif inner_field not in inner.driven:
+                drive(inner, inner_field)
+
+
+class Linker:
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        self.roots: list[Link] = []
+        self.problems: list[Problem] = []
+        self.missing: dict[Element, Problem] = {}  # by the declaration that could not be read
+        self.linked: set[Document] = set()
+        self.unnamed: Counter[str] = Counter()
+        self.copied = 0
+
+    def link_file(
+        self, document: Document, prefix: str = "", outer: Scope | None = None, depth: int = 0
+    ) -> Scope:
+        within = (*(outer.within if outer else ()), document)
+        scope = Scope(document, prefix, within, is_copy=document in self.linked)
+        self.linked.add(document)
+        self.roots += self.link_scope(document.statements, scope, depth)
+        return scope
+
+    def link_scope(self, statements: Iterable[Element], scope: Scope, depth: int) -> list[Link]:
+        links = self.link_all(statements, None, scope, depth)
+        for item in (item for item in scope.wiring if item.tag == "IMPORT"):
+            name = str(item.get("importedDEF") or item.get("exportedDEF"))
+            inline = scope.names.get(str(item.get("inlineDEF")))
+            for inner in scope.inlines.get(inline, ()) if inline else ():
+                if name in inner.exports:
+                    scope.names[str(item.get("AS") or name)] = inner.exports[name]
+        for link in scope.forward:
+            link.node = scope.names.get(str(link.element.get("USE")), link.node)
+        for item in scope.wiring:
+            if item.tag == "EXPORT" and (node := scope.names.get(str(item.get("localDEF")))):
+                scope.exports[str(item.get("AS") or item.get("localDEF"))] = node
+            elif item.tag == "ROUTE" and (node := scope.names.get(str(item.get("toNode")))):
+                drive(node, str(item.get("toField")))
+        return links
+
+    def link_all(
+        self, elements: Iterable[Element], parent: Node | None, scope: Scope, depth: int
+    ) -> list[Link]:
+        if depth > MAX_DEPTH:
+            raise UnreadableError(TOO_DEEP)
+        links = []
+        for element in elements:
+            tag = element.tag
+            if tag in WIRING:
+                scope.wiring.append(element)
+            elif tag in DECLARATIONS:
+                declare(element, scope.document, scope.prototypes)
+            elif tag == "IS":
+                links += self.connect(element, parent, scope) if parent else ()
+            else:
+                links.append(self.link(element, scope, depth))
+        return links
+
+    def link(self, element: Element, scope: Scope, depth: int) -> Link:
+        if scope.is_copy:
+            self.copied += 1
+            if self.copied > MAX_COPIED_NODES:
+                raise UnreadableError(
+                    f"its prototypes and Inlines expand to over {MAX_COPIED_NODES:,} nodes"
+                )
+        values, tag = dict(element.items()), element.tag
+        container, name = values.pop("containerField", None), values.pop("DEF", None)
+        container, name = container and str(container), name and str(name)
+        if used := values.get("USE"):
+            return self.use(str(used), container, element, scope)
+        node = Node(tag, name and scope.prefix + name, values, [], scope.document, element)
+        if name:
+            scope.names[name] = node
+        node.links = self.link_all(element, node, scope, depth + 1)
+        if tag == "ProtoInstance" or tag in scope.prototypes:
+            node = self.instantiate(node, scope, depth + 1)
+            if name:
+                scope.names[name] = node
+        elif tag == "Inline":
+            self.inline(node, scope, depth + 1)
+        return Link(container, node, element)
+
+    def use(self, name: str, container: str | None, element: Element, scope: Scope) -> Link:
+        if node := scope.names.get(name):
+            return Link(container, node, element)
+        node = Node(element.tag, name, {}, [], scope.document, element)
+        detail = f"USE names {name}, which is defined nowhere in this file or prototype."
+        entity = Entity(path=scope.prefix + name, origin=node)
+        node.absence = Problem(Trouble.DANGLING_NAME, entity, detail, "correct the name.")
+        scope.forward.append(link := Link(container, node, element))
+        return link
+
+    def connect(self, element: Element, node: Node, scope: Scope) -> list[Link]:
+        """IS gives a node's fields the values of the instance that it lies in."""
+        links = []
+        for connect in children_named(element, "connect"):
+            field, source = str(connect.get("nodeField")), str(connect.get("protoField"))
+            scope.interface.setdefault(source, []).append((node, field))
+            if argument := scope.arguments.get(source):
+                for link in argument.links:
+                    links.append(bound := Link(field, link.node, link.element))
+                    if link.node.absence:
+                        argument.forward.append(bound)
+                if argument.value is not None and not argument.links:
+                    node.values[field] = argument.value
+                    node.sites = {**(node.sites or {}), field: argument.site}
+        return links
+
+    def label(self, node: Node, kind: str, scope: Scope) -> str:
+        if node.name:
+            return node.name
+        self.unnamed[scope.prefix + kind] += 1
+        return f"{scope.prefix}{kind}[{self.unnamed[scope.prefix + kind]}]"
+
+    def unopened(self, trouble: Trouble, node: Node, label: str, detail: str) -> Problem:
+        entity = Entity(path=label, origin=Site(node.document, node.element))
+        remedy = (
+            "restore the file or correct the address; waive this finding if it holds no physics."
+        )
+        self.problems.append(problem := Problem(trouble, entity, f"{detail}.", remedy))
+        return problem
+
+    def inline(self, node: Node, scope: Scope, depth: int) -> None:
+        label, url = self.label(node, "Inline", scope), node.values.get("url", "")
+        if not strings(url):
+            return
+        base = node.sites["url"].document if node.sites and "url" in node.sites else scope.document
+        try:
+            documents, _ = self.library.follow(url, base, part=True)
+        except UnreadableError as error:
+            self.unopened(Trouble.UNOPENED, node, label, f"This Inline was not read ({error})")
+            return
+        if any(document in scope.within for document in documents):
+            self.unopened(
+                Trouble.UNOPENED, node, label, "This Inline leads back to its own file, in a cycle"
+            )
+        else:
+            scope.inlines[node] = [self.link_file(d, f"{label}/", scope, depth) for d in documents]
+
+    def instantiate(self, node: Node, scope: Scope, depth: int) -> Node:
+        """The instance becomes the first node of its prototype's body. The others still run."""
+        name = str(node.values.pop("name", "")) if node.kind == "ProtoInstance" else node.kind
+        label, declared = self.label(node, name, scope), scope.prototypes.get(name)
+        try:
+            prototype = find_prototype(declared, self.library)
+        except UnreadableError as error:
+            key = declared.element if declared else node.element
+            if key not in self.missing:
+                detail = f"The prototype {name} was not read ({error})"
+                self.missing[key] = self.unopened(Trouble.UNOPENED_DECORATION, node, name, detail)
+            node.kind, node.absence = "", self.missing[key]
+            return node
+        if prototype.element in scope.within:
+            raise UnreadableError(f"its prototype {name} contains itself, in a cycle")
+        within = (*scope.within, prototype.element)
+        inner = Scope(
+            prototype.document, f"{label}/", within, dict(prototype.visible), is_copy=True
+        )
+        inner.arguments = self.arguments(node, prototype, scope, inner, depth)
+        links = self.link_scope(grandchildren(prototype.element, "ProtoBody"), inner, depth)
+        self.roots += links[1:]
+        first = links[0].node if links else node
+        first.name, first.interface = label, inner.interface
+        return first
+
+    def arguments(
+        self, node: Node, prototype: Prototype, scope: Scope, inner: Scope, depth: int
+    ) -> dict[str, Argument]:
+        given: dict[str, Argument] = {}
+        for name, value in node.values.items():
+            site = (node.sites or {}).get(name, Site(node.document, node.element))
+            given[name] = Argument(value, [], site, scope.forward)
+        for link in node.links:
+            child, site = link.node, Site(node.document, link.element)
+            if child.kind == "fieldValue":
+                value = child.values.get("value")
+                given[str(child.values.get("name"))] = Argument(
+                    value, child.links, site, scope.forward
+                )
+            elif link.container:
+                given.setdefault(
+                    link.container, Argument(None, [], site, scope.forward)
+                ).links.append(link)
+        for field in grandchildren(prototype.element, "ProtoInterface"):
+            if (name := str(field.get("name"))) not in given:
+                value = field.get("value", empty_value(str(field.get("type"))))
+                event = field.get("accessType") in EVENTS
+                links = self.link_all(field, None, inner, depth + 1)
+                given[name] = Argument(
+                    None if event else value, links, Site(prototype.document, field), inner.forward
+                )
+        return given

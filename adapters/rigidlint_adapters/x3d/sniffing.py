@@ -1,0 +1,61 @@
+"""Getting at a file's bytes, and telling which encoding of X3D they are in."""
+
+import gzip
+import json
+import re
+import zlib
+from pathlib import Path
+
+from rigidlint.scene import UnreadableError
+from rigidlint_adapters.markup import HEAD_BYTES, root_tag
+
+MAX_DECOMPRESSED = 1 << 30
+GZIP = b"\x1f\x8b"
+PAGES = (".html", ".htm", ".xhtml")
+
+
+def is_compressed(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) == GZIP
+
+
+def read_head(path: Path) -> bytes:
+    with (gzip.open if is_compressed(path) else open)(path, "rb") as file:
+        return file.read(HEAD_BYTES)
+
+
+def read_bytes(path: Path) -> bytes:
+    if not is_compressed(path):
+        return path.read_bytes()
+    try:
+        with gzip.open(path) as file:
+            # Seeking decompresses without keeping, so a bomb is refused in little memory.
+            if file.seek(MAX_DECOMPRESSED + 1) > MAX_DECOMPRESSED:
+                raise UnreadableError(f"it decompresses to over {MAX_DECOMPRESSED >> 30} GiB")
+            file.seek(0)
+            return file.read()
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise UnreadableError("its gzip data is truncated or damaged") from None
+
+
+def decode(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
+def holds_x3d(path: Path) -> bool:
+    """For a suffix that other kinds of file have too."""
+    suffix = path.suffix.lower()
+    if suffix == ".xml":
+        return (root_tag(path) or "").lower() == "x3d"
+    if suffix in PAGES:
+        page = re.sub(
+            r"(?is)<!--.*?(?:-->|\Z)|<script\b.*?(?:</script|\Z)", "", decode(path.read_bytes())
+        )
+        return bool(re.search(r"(?i)<(?:\w+:)?x3d[\s>]", page))
+    try:
+        head = decode(read_head(path))
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        return False
+    if suffix == ".json":
+        return bool(re.match(r'\s*\{\s*(?:"[^"]*"\s*:\s*"[^"]*"\s*,\s*)*"X3D"\s*:\s*\{', head))
+    return head.lstrip().startswith("#X3D")

@@ -1,0 +1,46 @@
+"""The one tree that every encoding is parsed into. It has the shape of the XML encoding."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Protocol
+
+from msgspec import Struct
+
+MAX_DEPTH = 200
+TOO_DEEP = f"its nodes are nested over {MAX_DEPTH} deep"
+
+
+class Element(Protocol):
+    """The part of lxml's elements that is used, so that XML needs no copy."""
+
+    tag: str
+    sourceline: int | None
+
+    def get(self, name: str, default: Any = None) -> Any: ...
+    def items(self) -> Iterable[tuple[str, Any]]: ...
+    def __iter__(self) -> Iterator["Element"]: ...
+
+
+class Parsed(Struct, eq=False):
+    """An element from another encoding. Values are XML's text, or JSON's numbers and lists."""
+
+    tag: str
+    attributes: dict[str, Any] = {}
+    children: list["Parsed"] = []
+    sourceline: int | None = None
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self.attributes.get(name, default)
+
+    def items(self) -> Iterable[tuple[str, Any]]:
+        return self.attributes.items()
+
+    def __iter__(self) -> Iterator["Parsed"]:
+        return iter(self.children)
+
+
+def children_named(element: Element, tag: str) -> list[Element]:
+    return [child for child in element if child.tag == tag]
+
+
+def grandchildren(element: Element, tag: str) -> list[Element]:
+    return [item for child in children_named(element, tag) for item in child]

@@ -1,0 +1,33 @@
+"""A physics auditor for 3D assets."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from rigidlint.version import __version__
+
+if TYPE_CHECKING:
+    from rigidlint.api import audit, diff, load
+    from rigidlint.batch.errors import UsageError
+    from rigidlint.batch.results import DiffReport, Report
+    from rigidlint.rules import Fault, Finding, rule
+    from rigidlint.scene import Scene, UnreadableError
+
+__all__ = [
+    "DiffReport", "Fault", "Finding", "Report", "Scene", "UnreadableError", "UsageError",
+    "__version__", "audit", "diff", "load", "rule",
+]  # fmt: skip
+
+# Imported on first use: each worker process imports this package, and needs little of it.
+_HOMES = {
+    **dict.fromkeys(("audit", "diff", "load"), "api"),
+    **dict.fromkeys(("DiffReport", "Report"), "batch.results"),
+    **dict.fromkeys(("Fault", "Finding", "rule"), "rules"),
+    **dict.fromkeys(("Scene", "UnreadableError"), "scene"),
+    "UsageError": "batch.errors",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rigidlint' has no attribute {name!r}")
+    return getattr(import_module(f"rigidlint.{_HOMES[name]}"), name)

@@ -1,0 +1,3 @@
+from rigidlint.cli import main
+
+main()

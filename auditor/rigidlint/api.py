@@ -1,0 +1,103 @@
+"""The functions of the public API."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import TypedDict, Unpack
+
+from rigidlint.batch.auditing import audit_sources
+from rigidlint.batch.config import Configs, FailOn, Overrides
+from rigidlint.batch.diffing import diff_sources
+from rigidlint.batch.errors import UsageError, unknown
+from rigidlint.batch.formats import format_for, read_scenes
+from rigidlint.batch.results import DiffReport, Report
+from rigidlint.batch.runner import DEFAULT_TIMEOUT, Runner
+from rigidlint.rules.findings import RANK
+from rigidlint.scene import Reading, Scene, UnreadableError
+
+PathLike = str | os.PathLike[str]
+
+
+class RunOptions(TypedDict, total=False):
+    """As on the command line."""
+
+    select: str | Iterable[str] | None
+    ignore: str | Iterable[str]
+    profile: str | None
+    fail_on: FailOn | None
+    config: PathLike | None
+    baseline: PathLike | None
+    packages: Mapping[str, PathLike]
+    jobs: int | None
+    timeout: float
+    cache: bool
+    cluster: str | None
+
+
+def _names(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
+def _text(path: PathLike | None) -> str | None:
+    return None if path is None else os.fspath(path)
+
+
+def _source(source: object) -> object:
+    if isinstance(source, str | os.PathLike):
+        return os.fspath(source)
+    if isinstance(source, Scene) or format_for(source):
+        return source
+    raise TypeError(
+        f"expected a path, a Usd.Stage, an x3d.X3D or a Scene, not {type(source).__name__}"
+    )
+
+
+def prepare(options: RunOptions) -> tuple[Configs, Runner]:
+    for name in options.keys() - RunOptions.__annotations__.keys():
+        raise TypeError(str(unknown("option", name, RunOptions.__annotations__)))
+    select, fail_on, jobs = options.get("select"), options.get("fail_on"), options.get("jobs")
+    timeout = options.get("timeout", DEFAULT_TIMEOUT)
+    if fail_on is not None and fail_on not in RANK:
+        raise unknown("threshold", fail_on, RANK)
+    if (jobs or 0) < 0 or not timeout > 0:
+        raise UsageError("jobs must be 0 or more, and timeout above 0")
+    overrides = Overrides(
+        None if select is None else _names(select),
+        _names(options.get("ignore", ())),
+        options.get("profile"),
+        fail_on,
+        {name: os.fspath(folder) for name, folder in options.get("packages", {}).items()},
+    )
+    runner = Runner(
+        jobs=jobs, timeout=timeout, cache=options.get("cache", True), cluster=options.get("cluster")
+    )
+    return Configs(overrides, _text(options.get("config"))), runner
+
+
+def audit(source: object, *more: object, **options: Unpack[RunOptions]) -> Report:
+    """Check files and folders, a `Usd.Stage`, an `x3d.X3D` or a `Scene`, or a list of them.
+
+    A file that cannot be read is a result, not an exception. Raises `UsageError` for bad options
+    and where there is nothing to audit.
+    """
+    several = isinstance(source, Iterable) and not isinstance(source, str | bytes)
+    sources = [*(source if several else [source]), *more]  # type: ignore[misc]
+    baseline = _text(options.get("baseline"))
+    return audit_sources([_source(item) for item in sources], *prepare(options), baseline=baseline)
+
+
+def diff(source: object, converted: object, **options: Unpack[RunOptions]) -> DiffReport:
+    """Compare the physics of two scenes, or of the files in two folders."""
+    baseline = _text(options.get("baseline"))
+    return diff_sources(_source(source), _source(converted), *prepare(options), baseline=baseline)
+
+
+def load(source: object, *, packages: Mapping[str, PathLike] | None = None) -> Scene:
+    """The scene graph of a file, a `Usd.Stage` or an `x3d.X3D`. Raises `UnreadableError`."""
+    given = _source(source)
+    reading = Reading({name: os.fspath(folder) for name, folder in (packages or {}).items()})
+    try:
+        return next(read_scenes(given, reading))
+    except UnreadableError as error:
+        raise UnreadableError(
+            f"{given if isinstance(given, str) else type(given).__name__}: {error}"
+        ) from None

@@ -1,0 +1,1 @@
+"""Running over many files: finding them, workers, the cache and the cluster."""

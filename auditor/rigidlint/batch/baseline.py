@@ -1,0 +1,102 @@
+"""A record of accepted findings, so that only new ones fail a run."""
+
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from rigidlint.batch.errors import UsageError
+from rigidlint.batch.results import Entry
+from rigidlint.rules.findings import RANK, Copy, Finding, Severity
+
+VERSION = 1
+
+
+class Record(Struct, frozen=True, order=True, omit_defaults=True):
+    """No line, value or message, so that edits elsewhere leave it valid."""
+
+    file: str  # relative to the baseline
+    rule: str
+    object: str
+    severity: Severity
+    field: str = ""
+    variant: str = ""
+    related: str = ""
+
+
+class Header(Struct):
+    version: int
+
+
+class Stored(Header):
+    findings: list[Record]
+
+
+def record_of(baseline: str, entry: Entry, finding: Finding, copy: Copy) -> Record:
+    folder, name = os.path.split(os.path.abspath(entry.path))
+    file = os.path.relpath(
+        os.path.join(os.path.realpath(folder), name), os.path.realpath(os.path.dirname(baseline))
+    )
+    return Record(
+        os.fsencode(Path(file).as_posix()).decode(errors="backslashreplace"),
+        finding.rule,
+        copy.object,
+        finding.severity,
+        finding.field or "",
+        finding.variant or "",
+        copy.related or "",
+    )
+
+
+class Baseline:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        try:
+            text = Path(path).read_text("utf-8-sig")
+            if (version := msgspec.json.decode(text, type=Header).version) != VERSION:
+                raise UsageError(
+                    f"{path} has baseline format {version}, and this rigidlint reads {VERSION}"
+                )
+            self.unused = Counter(msgspec.json.decode(text, type=Stored).findings)
+        except OSError as error:
+            raise UsageError(f"the baseline {path} cannot be read: {error.strerror}") from None
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise UsageError(f"{path} is not a rigidlint baseline: {error}") from None
+
+    def absorbs(self, entry: Entry, finding: Finding, copy: Copy) -> bool:
+        """Each record covers one finding, unless that has become more severe."""
+        record = record_of(self.path, entry, finding, copy)
+        for severity in ("info", "warning", "error")[RANK[finding.severity] - 1 :]:
+            if self.unused[key := msgspec.structs.replace(record, severity=severity)]:
+                self.unused[key] -= 1
+                return True
+        return False
+
+
+def write_atomically(path: str, data: bytes) -> None:
+    target = os.path.realpath(path)
+    try:
+        with tempfile.TemporaryDirectory(
+            dir=os.path.dirname(target), prefix=".rigidlint"
+        ) as folder:
+            with open(draft := os.path.join(folder, "draft"), "wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(draft, target)
+    except OSError as error:
+        raise UsageError(f"{path} cannot be written: {error.strerror}") from None
+
+
+def write_baseline(path: str, entries: Iterable[Entry]) -> int:
+    """One sorted line per finding, which diffs well. Returns how many there are."""
+    records = sorted(
+        record_of(path, e, f, c) for e in entries for f in e.findings for c in f.instances
+    )
+    lines = b",\n".join(b"    " + msgspec.json.encode(record) for record in records)
+    write_atomically(path, b'{\n  "version": %d,\n  "findings": [\n%b\n  ]\n}\n' % (VERSION, lines))
+    return len(records)

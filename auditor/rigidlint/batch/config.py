@@ -1,0 +1,187 @@
+"""Configuration: `rigidlint.toml`, or `[tool.rigidlint]` in `pyproject.toml`."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from rigidlint.batch.errors import UsageError, unknown
+from rigidlint.compare.catalogue import DIFF_RULES, Tolerances
+from rigidlint.rules.catalogue import PROFILES, check_rules
+from rigidlint.rules.engine import RuleSettings
+from rigidlint.rules.findings import Severity
+from rigidlint.rules.rule import Description
+
+FailOn = Literal["error", "warning", "info", "never"]
+FILE_NAMES = (".rigidlint.toml", "rigidlint.toml", "pyproject.toml")
+
+
+class Waiver(Struct, frozen=True, forbid_unknown_fields=True):
+    rule: str
+    reason: Annotated[str, Meta(pattern=r"\S")]
+    file: str = "*"
+    object: str = "*"
+
+
+class Options(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):
+    """A configuration file, as it is written."""
+
+    select: tuple[str, ...] | None = None
+    ignore: tuple[str, ...] = ()
+    profile: str | None = None
+    fail_on: FailOn = "error"
+    exclude: tuple[str, ...] = ()
+    severities: dict[str, Severity] = {}
+    options: dict[str, dict[str, Annotated[float, Meta(ge=0)]]] = {}
+    tolerances: Tolerances = Tolerances()
+    packages: dict[str, str] = {}
+    waivers: tuple[Waiver, ...] = ()
+
+
+class Overrides(Struct, frozen=True):
+    """What the command line, or the caller, says. It wins over a file."""
+
+    select: Sequence[str] | None = None
+    ignore: Sequence[str] = ()
+    profile: str | None = None
+    fail_on: FailOn | None = None
+    packages: dict[str, str] = {}
+
+
+def all_rules() -> dict[str, Description]:
+    return {**check_rules(), **DIFF_RULES}
+
+
+def rule_names(selectors: Iterable[str]) -> tuple[str, ...]:
+    """The rules that these names, families and peer codes stand for."""
+    aliases: dict[str, list[str]] = {}
+    for rule in all_rules().values():
+        for alias in (rule.name, rule.family, *rule.peers):
+            aliases.setdefault(alias.lower(), []).append(rule.name)
+    names = set()
+    for selector in (word for text in selectors for word in text.replace(",", " ").split()):
+        if selector.lower() not in aliases:
+            raise unknown("rule", selector, aliases)
+        names.update(aliases[selector.lower()])
+    return tuple(sorted(names))
+
+
+@cache
+def path_patterns(patterns: tuple[str, ...]) -> Any:
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(p.replace("\\", "/").removeprefix("./") for p in patterns)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+
+
+class Config:
+    """One configuration with the overrides applied. Its paths are relative to `folder`."""
+
+    def __init__(self, options: Options, overrides: Overrides, path: str | None = None) -> None:
+        self.options, self.path = options, path
+        self.folder = os.path.dirname(os.path.abspath(path)) if path else os.getcwd()
+        self.fail_on = overrides.fail_on or options.fail_on
+        profile = overrides.profile or options.profile
+        if profile and profile not in PROFILES:
+            raise unknown("profile", profile, PROFILES)
+        severities = dict(PROFILES[profile]) if profile else {}
+        for selector, severity in options.severities.items():
+            severities.update(dict.fromkeys(rule_names([selector]), severity))
+        for name, given in options.options.items():
+            if name not in check_rules():
+                raise unknown("rule", name, check_rules())
+            for key in given.keys() - check_rules()[name].options.keys():
+                raise unknown(f"option of {name}", key, check_rules()[name].options)
+        selected = rule_names(options.select) if options.select is not None else None
+        ignored = set(rule_names(options.ignore))
+        if overrides.select is not None:  # as in ruff, a selection starts afresh
+            selected = rule_names(overrides.select)
+            ignored -= set(selected)
+        if selected == ():
+            raise UsageError("no rule is selected")
+        ignored.update(rule_names(overrides.ignore))
+        self.rules = RuleSettings(selected, tuple(sorted(ignored)), severities, options.options)
+        self.waived_rules = {waiver: rule_names([waiver.rule]) for waiver in options.waivers}
+        self.given_packages = overrides.packages
+
+    @cached_property
+    def packages(self) -> dict[str, str]:
+        own = {
+            name: os.path.join(self.folder, path) for name, path in self.options.packages.items()
+        }
+        return {name: os.path.abspath(path) for name, path in (own | self.given_packages).items()}
+
+    def matches(self, patterns: tuple[str, ...], path: str, *, is_folder: bool = False) -> bool:
+        relative = os.path.relpath(path, self.folder)
+        return bool(path_patterns(patterns).match_file(relative + "/" * is_folder))
+
+    def excludes(self, path: str, *, is_folder: bool) -> bool:
+        patterns = self.options.exclude
+        return bool(patterns) and self.matches(patterns, path, is_folder=is_folder)
+
+
+def read_options(path: str) -> Options | None:
+    """None for a `pyproject.toml` that has no table of ours."""
+    import tomllib
+
+    try:
+        data = Path(path).read_bytes()
+        shared = os.path.basename(path) == "pyproject.toml"
+        if shared and b"rigidlint" not in data:
+            return None
+        table = tomllib.loads(data.decode("utf-8-sig"))
+        if shared or "tool" in table:
+            table = table["tool"].get("rigidlint") if isinstance(table.get("tool"), dict) else None
+        return None if table is None else msgspec.convert(table, Options)
+    except OSError as error:
+        raise UsageError(f"it cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UsageError("it is not UTF-8, as TOML must be") from None
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        if stray := re.match(
+            r"Object contains unknown field `(.*?)`(?: - at `\$\.(\w+))?", str(error)
+        ):
+            holder = {"tolerances": Tolerances, "waivers": Waiver}.get(stray[2], Options)
+            raise unknown("key", stray[1], holder.__struct_encode_fields__) from None
+        raise UsageError(str(error).replace("$.", "")) from None
+
+
+class Configs:
+    """Finds the nearest configuration above each file, or else that of the working directory."""
+
+    def __init__(self, overrides: Overrides, path: str | None = None) -> None:
+        self.overrides = overrides
+        self.plain = Config(Options(), overrides)
+        self.nearest: dict[str, Config | None] = {}
+        self.given = self.load(path) if path else None
+        if path and not self.given:
+            raise UsageError(f"{path}: it has no [tool.rigidlint] table")
+
+    def load(self, path: str) -> Config | None:
+        try:
+            options = read_options(path)
+            return options and Config(options, self.overrides, path)
+        except UsageError as error:
+            raise UsageError(f"{path}: {error}") from None
+
+    def search(self, folder: str) -> Config | None:
+        if folder not in self.nearest:
+            paths = (os.path.join(folder, name) for name in FILE_NAMES)
+            found = next(filter(None, map(self.load, filter(os.path.isfile, paths))), None)
+            parent = os.path.dirname(folder)
+            self.nearest[folder] = found or (self.search(parent) if parent != folder else None)
+        return self.nearest[folder]
+
+    def for_folder(self, folder: str) -> Config:
+        found = self.given or self.search(os.path.abspath(folder)) or self.search(os.getcwd())
+        return found or self.plain
+
+    def for_source(self, source: object) -> Config:
+        return self.for_folder(os.path.dirname(source) if isinstance(source, str) else "")

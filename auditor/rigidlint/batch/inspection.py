@@ -1,0 +1,85 @@
+"""Filling in a scene's ledger."""
+
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from rigidlint.batch.ledgers import AxisLine, BodyLine, ColliderLine, JointLine, Ledger, WorldLine
+from rigidlint.physics import Physics
+from rigidlint.scene import Array, Collider, Setting
+
+
+def known(values: Array) -> Any:
+    return (values + 0.0).tolist() if np.isfinite(values).all() else None
+
+
+def amounts(settings: list[Setting]) -> dict[str, Any]:
+    return {setting.parameter.quantity: setting.value.si for setting in reversed(settings)}
+
+
+def collider_lines(physics: Physics) -> dict[Collider, ColliderLine]:
+    colliders, solids = physics.scene.colliders, physics.solids
+    volumes = solids.integrals(np.arange(len(colliders)))[0].tolist()
+    lines = {
+        c: ColliderLine(c.path, c.shape and c.shape.kind, volume if finite else None, c.enabled)
+        for c, volume, finite in zip(colliders, volumes, solids.finite)
+    }
+    for share in (share for shares in physics.derived.values() for share in shares):
+        line = lines[share.collider]
+        line.mass, line.density, line.mass_source = share.mass, share.density, share.source
+    return lines
+
+
+def joint_lines(physics: Physics) -> list[JointLine]:
+    directions = iter((physics.frames.direction.round(12) + 0.0).tolist())
+    return [
+        JointLine(
+            joint.path,
+            joint.name,
+            joint.kind,
+            joint.ends[0].body and joint.ends[0].body.path,
+            joint.ends[1].body and joint.ends[1].body.path,
+            joint.enabled,
+            anchor,
+            [
+                AxisLine(a.motion, next(directions), *physics.reach(a), amounts(a.settings))
+                for a in joint.axes
+            ],
+        )
+        for joint, anchor in zip(physics.scene.joints, physics.frames.anchors[:, 0].tolist())
+    ]
+
+
+def ledger_of(physics: Physics) -> Ledger:
+    scene, table, colliders = physics.scene, physics.in_body_frames(), collider_lines(physics)
+    parents = {child: parent for _, parent, child in physics.graph.descent}
+    bodies = []
+    for body, mass, center, inertia in zip(
+        scene.bodies, table.mass.tolist(), table.center, table.inertia
+    ):
+        source = physics.mass_source(body)
+        parent = parents.get(body) or (None if body in physics.graph.jointed else body.parent)
+        bodies.append(
+            BodyLine(
+                body.path,
+                body.name,
+                body.kind,
+                parent and parent.path,
+                mass if isfinite(mass) else 0.0 if source == "massless" else None,
+                source,
+                known(center),
+                known(inertia),
+                [colliders[collider] for collider in body.colliders],
+            )
+        )
+    return Ledger(
+        sum(line.mass or 0.0 for line, body in zip(bodies, scene.bodies) if body.enabled),
+        [
+            WorldLine(world.path, list(world.gravity.si), amounts(world.settings))
+            for world in scene.worlds
+        ],
+        bodies,
+        joint_lines(physics),
+        [line for collider, line in colliders.items() if not collider.body],
+    )

@@ -1,0 +1,81 @@
+"""What `inspect` shows: a scene's masses and joints in plain numbers, and its picture."""
+
+from typing import Any
+
+from msgspec import Struct
+
+Numbers = list[float]
+
+
+class ColliderLine(Struct):
+    path: str
+    shape: str | None
+    volume: float | None
+    enabled: bool = True
+    mass: float | None = None  # its share, where the body's mass is derived
+    density: float | None = None
+    mass_source: str | None = None
+
+
+class BodyLine(Struct):
+    path: str
+    name: str
+    kind: str
+    parent: str | None  # the body that it hangs from: by a joint, or else by nesting
+    mass: float | None
+    mass_source: str
+    center_of_mass: Numbers | None
+    inertia: list[Numbers] | None
+    colliders: list[ColliderLine]
+
+
+class AxisLine(Struct):
+    motion: str
+    direction: Numbers  # in the world
+    lower: float
+    upper: float
+    settings: dict[str, Any]
+
+
+class JointLine(Struct):
+    path: str
+    name: str
+    kind: str
+    body0: str | None
+    body1: str | None
+    enabled: bool
+    anchor: Numbers
+    axes: list[AxisLine]
+
+
+class WorldLine(Struct):
+    path: str
+    gravity: Numbers
+    settings: dict[str, Any]
+
+
+class Ledger(Struct):
+    total_mass: float | None
+    worlds: list[WorldLine]
+    bodies: list[BodyLine]
+    joints: list[JointLine]
+    static_colliders: list[ColliderLine]
+
+
+class Piece(Struct, array_like=True):
+    """A collider's surface. Without triangles, a box: its middle, then its three half sides."""
+
+    path: str
+    body: str | None
+    points: Numbers
+    triangles: list[int]
+
+
+class View(Struct):
+    """A scene in the world frame, in flat lists of rounded numbers."""
+
+    up: Numbers
+    pieces: list[Piece]
+    masses: dict[str, Numbers]  # by body, the box of equal mass and inertia
+    axes: list[tuple[str, Numbers]]  # a joint, its anchor and its direction
+    left_out: str | None = None

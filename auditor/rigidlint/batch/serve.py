@@ -1,0 +1,25 @@
+"""The main loop of a worker process."""
+
+import gc
+import os
+import pickle
+import signal
+import sys
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
+    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what libraries print must not mix with the replies
+    # A scene is many objects that all live until its task ends, so collecting sooner is waste.
+    gc.disable()
+    while True:
+        try:
+            task, reusable = pickle.load(requests)
+        except EOFError:
+            os._exit(0)
+        pickle.dump("started", replies)
+        replies.flush()
+        pickle.dump(task.run(reusable=reusable), replies)
+        replies.flush()
+        gc.collect(0)

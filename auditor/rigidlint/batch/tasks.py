@@ -1,0 +1,145 @@
+"""Units of work. The same task runs in this process, in a worker, or on a cluster."""
+
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+
+from rigidlint.batch.digests import Digests, digests_of
+from rigidlint.batch.formats import format_for, read_scenes
+from rigidlint.batch.results import FileResult, PairResult
+from rigidlint.compare.catalogue import Tolerances
+from rigidlint.rules.catalogue import check_rules
+from rigidlint.rules.engine import RuleSettings, check
+from rigidlint.scene import Reading, Scene, UnreadableError
+
+if TYPE_CHECKING:
+    from rigidlint.physics import Physics
+
+
+class Outcome(Struct):
+    file: FileResult | None = None
+    pair: PairResult | None = None
+    parts: list[str] = []
+    used: list[str] = []  # the other files that were looked for
+    digests: Digests | None = None  # None where the outcome must not be reused
+
+
+class Task(Struct, kw_only=True, tag=True):
+    rules: RuleSettings
+    packages: dict[str, str] = {}
+    triangles: int = 0  # the budget for a picture; 0 for none
+
+    def perform(self, reading: Reading) -> Outcome:
+        raise NotImplementedError
+
+    def failure(self, reason: str) -> Outcome:
+        raise NotImplementedError
+
+    def run(self, *, reusable: bool = False) -> Outcome:
+        reading = Reading(self.packages)
+        try:
+            outcome = self.perform(reading)
+        except UnreadableError as error:
+            outcome = self.failure(str(error))
+        except MemoryError:
+            return self.failure("there is not enough memory for it")
+        except Exception as error:
+            detail = " ".join(str(error).split())[-300:]
+            return self.failure(
+                f"reading it failed unexpectedly ({type(error).__name__}: {detail})"
+            )
+        outcome.parts, outcome.used = sorted(reading.parts), sorted(reading.dependencies)
+        outcome.digests = digests_of(reading.dependencies) if reusable else None
+        return outcome
+
+
+def physics_of(scene: Scene) -> "Physics":
+    from rigidlint.physics import Physics
+
+    return Physics(scene)
+
+
+class SurveyTask(Task, kw_only=True):
+    """Learns only what a file holds, and which other files are its parts."""
+
+    source: Any  # an absolute path, or an object in memory
+
+    def result(self, **fields: Any) -> FileResult:
+        found = format_for(self.source)
+        return FileResult(format=found.name if found else None, **fields)
+
+    def failure(self, reason: str) -> Outcome:
+        return Outcome(self.result(status="unreadable", reason=reason))
+
+    def survey(self, scene: Scene) -> FileResult:
+        return self.result(
+            status="passed" if scene.has_physics else "no-physics",
+            bodies=len(scene.bodies),
+            colliders=len(scene.colliders),
+            joints=len(scene.joints),
+        )
+
+    def perform(self, reading: Reading) -> Outcome:
+        return Outcome(self.survey(next(read_scenes(self.source, reading))))
+
+
+class CheckTask(SurveyTask, kw_only=True):
+    with_ledger: bool = False
+
+    def perform(self, reading: Reading) -> Outcome:
+        scenes = read_scenes(self.source, reading)
+        scene = next(scenes)
+        physics, result = physics_of(scene), self.survey(scene)
+
+        def noted(variant: Scene) -> "Physics":
+            result.status = "passed" if variant.has_physics else result.status
+            return physics_of(variant)
+
+        result.findings = check(chain([physics], map(noted, scenes)), check_rules(), self.rules)
+        with physics.quiet():
+            if self.with_ledger:
+                from rigidlint.batch.inspection import ledger_of
+
+                result.ledger = ledger_of(physics)
+            if self.triangles and scene.has_physics:
+                from rigidlint.batch.views import view_of
+
+                result.view = view_of(physics, self.triangles, {f.object for f in result.findings})
+        return Outcome(result)
+
+
+class DiffTask(Task, kw_only=True):
+    source: Any
+    converted: Any
+    tolerances: Tolerances
+
+    def failure(self, reason: str) -> Outcome:
+        return Outcome(pair=PairResult(status="unreadable", reason=reason))
+
+    def read(self, side: str, reading: Reading) -> "Physics":
+        try:
+            return physics_of(next(read_scenes(getattr(self, side), reading)))
+        except UnreadableError as error:
+            raise UnreadableError(f"the {side} file: {error}") from None
+
+    def perform(self, reading: Reading) -> Outcome:
+        from rigidlint.compare.comparison import compare
+        from rigidlint.compare.pairing import Pairing
+
+        source, converted = self.read("source", reading), self.read("converted", reading)
+        with source.quiet():
+            pairing = Pairing(source, converted, self.tolerances)
+            findings, renames, tolerated = compare(pairing, check_rules(), self.rules)
+            result = PairResult(
+                status="equivalent", findings=findings, renames=renames, tolerated=tolerated
+            )
+            if self.triangles:
+                from rigidlint.batch.views import view_of
+
+                marked = {f.object for f in findings} | {
+                    f.source.object for f in findings if f.source
+                }
+                before = view_of(source, self.triangles // 2, marked, pairing.alignment)
+                result.views = before, view_of(converted, self.triangles // 2, marked)
+        return Outcome(pair=result)

@@ -1,0 +1,46 @@
+"""The command line."""
+
+import signal
+import sys
+
+import click
+
+from rigidlint.batch.errors import UsageError
+from rigidlint.cli.check import check
+from rigidlint.cli.diff import diff
+from rigidlint.cli.inspect import inspect
+from rigidlint.cli.rules import rules
+from rigidlint.report.common import inert
+from rigidlint.rules.catalogue import PluginError
+from rigidlint.version import __version__
+
+
+class Commands(click.Group):
+    def invoke(self, context: click.Context) -> None:
+        try:
+            super().invoke(context)
+        except (UsageError, PluginError) as error:
+            click.echo(f"rigidlint: {inert(str(error))}", err=True)
+            context.exit(2)
+        except KeyboardInterrupt:
+            context.exit(128 + signal.SIGINT)
+
+
+@click.group(
+    cls=Commands,
+    commands=[check, inspect, diff, rules],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__, prog_name="rigidlint")
+def commands() -> None:
+    """Audit the physics of OpenUSD, X3D, URDF and MJCF assets.
+
+    Exit codes: 0 nothing at or above --fail-on, 1 findings, 2 bad usage or no scene file,
+    3 something could not be checked.
+    """
+
+
+def main() -> None:
+    # Leaving by an exception stops the workers too.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    commands(prog_name="rigidlint")

@@ -1,0 +1,183 @@
+"""The options and the output that the commands have in common."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any, NoReturn
+
+import click
+
+from rigidlint.api import RunOptions, prepare
+from rigidlint.batch.baseline import write_baseline
+from rigidlint.batch.config import Configs, all_rules
+from rigidlint.batch.errors import UsageError
+from rigidlint.batch.formats import format_of
+from rigidlint.batch.results import Summary
+from rigidlint.batch.runner import DEFAULT_TIMEOUT, Runner
+from rigidlint.report import text
+from rigidlint.report.common import inert
+from rigidlint.rules.catalogue import PROFILES
+from rigidlint.rules.findings import RANK
+from rigidlint.rules.wording import plural
+
+Command = Callable[..., None]
+MODULES = {
+    "json": "json_format",
+    "sarif": "sarif",
+    "junit": "junit",
+    "github": "github",
+    "html": "html",
+}
+
+
+def parse_packages(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
+    pairs = [item.partition("=") for item in given]
+    if not all(name and os.path.isdir(folder) for name, _, folder in pairs):
+        raise click.BadParameter("write NAME=DIR, where DIR is a folder that exists")
+    return {name: folder for name, _, folder in pairs}
+
+
+def output_options(*formats: str) -> list[Any]:
+    return [
+        click.option(
+            "--format",
+            "form",
+            type=click.Choice(formats, case_sensitive=False),
+            default="text",
+            show_default=True,
+            help="Output format.",
+        ),
+        click.option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="Write the report here instead of to standard output.",
+        ),
+    ]
+
+
+READING = [
+    click.option(
+        "--config", metavar="FILE", help="Use this configuration instead of the nearest one."
+    ),
+    click.option(
+        "--package",
+        "packages",
+        metavar="NAME=DIR",
+        multiple=True,
+        callback=parse_packages,
+        help="Where a URDF's package:// lies.",
+    ),
+    click.option(
+        "--timeout",
+        type=float,
+        default=DEFAULT_TIMEOUT,
+        show_default=True,
+        help="Seconds allowed for one file.",
+    ),
+    click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
+]
+JUDGING = [
+    click.option(
+        "--select",
+        metavar="RULES",
+        multiple=True,
+        help="Only these rules, families or peer codes, separated by commas.",
+    ),
+    click.option("--ignore", metavar="RULES", multiple=True, help="Not these."),
+    click.option(
+        "--fail-on",
+        type=click.Choice(list(RANK), case_sensitive=False),
+        help="The least severity that fails the run.  [default: error]",
+    ),
+    click.option(
+        "--profile",
+        type=click.Choice(list(PROFILES), case_sensitive=False),
+        help="The severities of an engine or a standard.",
+    ),
+    click.option("--baseline", metavar="FILE", help="Hide the findings recorded in this file."),
+    click.option(
+        "--write-baseline", metavar="FILE", help="Record today's findings, and accept them."
+    ),
+    click.option("-v", "--verbose", is_flag=True, help="List every finding, infos included."),
+    click.option(
+        "-j", "--jobs", type=int, help="Worker processes; 0 for none.  [default: one per core]"
+    ),
+    click.option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler."),
+]
+
+
+def with_options(*options: Any) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+report_options = with_options(*output_options("text", *MODULES), *JUDGING, *READING)
+
+
+@contextmanager
+def running(options: dict[str, Any]) -> Iterator[tuple[Configs, Runner]]:
+    """The configuration and the runner, with a progress bar if standard error is a terminal."""
+    if options.get("baseline") and options.get("write_baseline"):
+        raise UsageError("give --baseline or --write-baseline, not both")
+    for path in filter(None, (options["output"], options.get("write_baseline"))):
+        if os.path.isfile(path) and format_of(path):
+            raise UsageError(f"{path} is a scene file, and would be overwritten")
+    if options["form"] == "html":
+        import_module("rigidlint.report.html").require_extra()
+    given: Any = {
+        name: value for name, value in options.items() if name in RunOptions.__annotations__
+    }
+    configs, runner = prepare(
+        given | {"select": options.get("select") or None, "cache": not options["no_cache"]}
+    )
+    if sys.stderr.isatty():
+        from rigidlint.cli.progress import progress_bar
+
+        with progress_bar() as runner.progress:
+            yield configs, runner
+    else:
+        yield configs, runner
+
+
+def emit(content: str, output: str | None) -> None:
+    if output in (None, "-"):
+        if not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
+            click.echo(click.unstyle(content).encode(errors="replace"), nl=False)
+        else:
+            click.echo(
+                content.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), nl=False
+            )
+        return
+    try:
+        with open(str(output), "wb") as file:
+            file.write(click.unstyle(content).encode(errors="replace"))
+    except OSError as error:
+        raise UsageError(f"{output} cannot be written: {error.strerror}") from None
+
+
+def finish(report: Summary, configs: Configs, options: dict[str, Any]) -> NoReturn:
+    if options["form"] == "text":
+        # Infos are listed where they fail the run, or were asked for by name.
+        named = {word for given in options["select"] for word in given.split(",")}
+        infos = configs.for_folder("").fail_on == "info" or not named.isdisjoint(all_rules())
+        content = text.render(report, verbose=options["verbose"], infos=infos)
+    else:
+        content = import_module(f"rigidlint.report.{MODULES[options['form']]}").render(report)
+    emit(content, options["output"])
+    if path := options["write_baseline"]:
+        count = write_baseline(path, report.entries)
+        click.echo(f"Recorded {plural(count, 'finding')} in {inert(path)}.", err=True)
+        unread = any(
+            entry.status == "unreadable" and not entry.findings for entry in report.entries
+        )
+        sys.exit(3 if unread else 0)
+    sys.exit(report.exit_code)

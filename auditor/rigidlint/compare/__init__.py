@@ -1,0 +1,1 @@
+"""Conversion QA: match two scenes, then compare them."""

@@ -1,0 +1,124 @@
+"""Comparing how things touch: materials, and which pairs may collide."""
+
+from itertools import combinations, islice, product
+
+from rigidlint.compare.differences import Difference, Differences, differ
+from rigidlint.compare.pairing import ASTRAY, WORLD, Pairing
+from rigidlint.physics.overlap import Contacts
+from rigidlint.rules.wording import number
+from rigidlint.scene import Collider, Value
+
+QUANTITIES = ("static-friction", "dynamic-friction", "restitution")
+MAX_PAIRS = 20_000  # that are tried for being filtered; a robot has a few hundred
+SAMPLES = 4  # colliders of a body that stand for it
+
+
+def by_match(pairing: Pairing) -> list[dict[int, list[Collider]]]:
+    found: list[dict[int, list[Collider]]] = [{}, {}]
+    for side, index in zip(pairing.sides, found):
+        for collider in side.colliders:
+            index.setdefault(pairing.number[side.owner(collider)], []).append(collider)
+    return found
+
+
+def material_values(colliders: list[Collider], quantity: str) -> list[Value[float]]:
+    """The lowest and the highest. X3D has a second coefficient, for a direction of its own."""
+    values = []
+    for collider in colliders:
+        value = collider.material and collider.material.setting(quantity)
+        amount = 0.0 if not value else value.si[0] if isinstance(value.si, tuple) else value.si
+        values.append(
+            Value(amount, value.field if value else "", authored=bool(value and value.authored))
+        )
+    return [min(values, key=lambda v: v.si), max(values, key=lambda v: v.si)]
+
+
+def compare_materials(
+    pairing: Pairing, ours: list[Collider], theirs: list[Collider]
+) -> Differences:
+    source, target = (side.dialect for side in pairing.sides)
+    subjects = [own[0].body or own[0] for own in (ours, theirs)]
+    for quantity in QUANTITIES:
+        before, after = material_values(ours, quantity), material_values(theirs, quantity)
+        name = quantity.replace("-", " ")
+        if quantity == "static-friction" and not all(
+            quantity in d.quantities for d in (source, target)
+        ):
+            continue
+        if not any(value.authored for value in (*before, *after)):
+            continue
+        if any(differ(a.si, b.si, pairing.tolerances.contact) for a, b in zip(before, after)):
+            if quantity not in target.quantities:
+                yield Difference(
+                    "not-expressible",
+                    f"{target.name} has no place for {name}.",
+                    *subjects,
+                    once=True,
+                )
+            else:
+                texts = [
+                    " to ".join(dict.fromkeys(number(v.si) for v in ends))
+                    for ends in (before, after)
+                ]
+                yield Difference(
+                    "contact-changed", name, *subjects, (texts[0], texts[1]), once=True
+                )
+
+
+def compare_filters(pairing: Pairing, colliders: list[dict[int, list[Collider]]]) -> Differences:
+    def filters(index: int) -> bool:
+        scene = pairing.sides[index].scene
+        masked = any(not (c.group & c.mask & 1) for c in scene.colliders)
+        solo = "filters" in scene.dialect.quantities and any(
+            not a.self_collision for a in scene.articulations
+        )
+        return (
+            bool(scene.filters)
+            or masked
+            or solo
+            or any(j.collides and not j.closes_loop for j in scene.joints)
+        )
+
+    target = pairing.converted.dialect
+    if not filters(0) and not (filters(1) and "filters" in pairing.source.dialect.quantities):
+        return
+    if "filters" not in target.quantities:
+        yield Difference(
+            "not-expressible",
+            f"{target.name} has no place for collision filters.",
+            pairing.source.scene,
+            None,
+        )
+        return
+    shared = sorted(
+        colliders[0].keys() & colliders[1].keys() - {ASTRAY}, key=lambda i: (i == WORLD, i)
+    )
+    contacts = [Contacts(side.physics) for side in pairing.sides]
+    for first, second in islice(combinations(shared, 2), MAX_PAIRS):
+        before, after = (
+            any(
+                rules.allowed(a, b) for a, b in product(own[first][:SAMPLES], own[second][:SAMPLES])
+            )
+            for rules, own in zip(contacts, colliders)
+        )
+        if before != after:
+            other = colliders[1][second][0]
+            values = ("collide", "are filtered") if before else ("are filtered", "collide")
+            note = f"The other one is {(other.body or other).name}."
+            yield Difference(
+                "contact-changed",
+                "this body and another",
+                *pairing.leads(first),
+                values,
+                note=note,
+                once=True,
+            )
+
+
+def compare_contacts(pairing: Pairing) -> Differences:
+    colliders = by_match(pairing)
+    if any(side.scene.materials for side in pairing.sides):
+        for index, ours in colliders[0].items():
+            if index != ASTRAY and index in colliders[1]:
+                yield from compare_materials(pairing, ours, colliders[1][index])
+    yield from compare_filters(pairing, colliders)

@@ -1,0 +1,120 @@
+"""How a body's stated mass properties compare with the space that it takes up.
+
+Bounds from the colliders clear most bodies. Only the others have their visual geometry read
+and their hull built.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rigidlint.physics.meshes import convex_hull, integrate
+from rigidlint.physics.solids import FLAT_THICKNESS, Solids
+from rigidlint.scene import Array, Body
+
+if TYPE_CHECKING:
+    from rigidlint.physics.model import Physics
+
+MAX_STEPS = 500
+
+
+def distance_to_hull(points: Array, target: Array, near_enough: float) -> float:
+    """Gilbert's algorithm. Returns a lower bound within 1%, or 0 once within `near_enough`."""
+    offsets = points - target
+    nearest, proven = offsets.mean(axis=0), 0.0
+    for _ in range(MAX_STEPS):
+        distance = float(np.linalg.norm(nearest))
+        if distance <= near_enough:
+            return 0.0
+        depths = offsets @ nearest / distance
+        proven = max(proven, float(depths.min()))
+        if proven > 0.99 * distance:
+            break
+        step = offsets[depths.argmin()] - nearest
+        nearest = nearest + step * min(1.0, -(nearest @ step) / (step @ step))
+    return proven
+
+
+class Envelopes:
+    def __init__(self, physics: "Physics") -> None:
+        self.physics = physics
+        self.clouds: dict[Body, Array] = {}
+        self.rows = np.flatnonzero(physics.solids.finite & (physics.owners >= 0))
+        self.owners = physics.owners[self.rows]
+
+    def _largest(self, values: Array) -> Array:
+        """Per body, the largest of its colliders' values; NaN for a body with none."""
+        result = np.full((len(self.physics.scene.bodies), *values.shape[1:]), np.nan)
+        np.fmax.at(result, self.owners, values)
+        return result
+
+    def cloud(self, body: Body) -> Array:
+        """World points that span the body's collision and visual geometry."""
+        if body not in self.clouds:
+            own, seen = self.physics.solids, self.physics.scene.visuals(body)
+            visual = Solids(seen, self.physics.meshes)
+            points = [own.points(r) for r in self.physics.rows(body.colliders) if own.finite[r]]
+            points += [visual.points(row) for row in range(len(seen)) if visual.finite[row]]
+            self.clouds[body] = np.vstack([np.empty((0, 3)), *points])
+        return self.clouds[body]
+
+    def odd_densities(
+        self, bodies: Sequence[Body], low: float, high: float
+    ) -> Iterator[tuple[Body, float, float]]:
+        """Each body whose mass over its hull is out of range, with that mass and volume."""
+        solids, rows = self.physics.solids, self.physics.rows(bodies)
+        lowest, highest = (corner[self.rows] for corner in solids.bounds)
+        most = (self._largest(highest) + self._largest(-lowest)).prod(axis=1)[rows]
+        least = self._largest(solids.least_hull_volume[self.rows])[rows]
+        mass = self.physics.mass[rows]
+        for index in np.flatnonzero(~((mass <= high * least) & (mass >= low * most))):
+            cloud = self.cloud(bodies[index])
+            if len(cloud) < 4:
+                continue
+            volume = integrate(*convex_hull(cloud))[0]
+            solid = volume > FLAT_THICKNESS * np.ptp(cloud, axis=0).max() ** 3
+            if solid and not low * volume <= mass[index] <= high * volume:
+                yield bodies[index], float(mass[index]), volume
+
+    def odd_gyrations(
+        self, bodies: Sequence[Body], low: float, high: float
+    ) -> Iterator[tuple[Body, float, float]]:
+        """Each body whose radius of gyration over its reach is out of range, with both."""
+        solids, rows = self.physics.solids, self.physics.rows(bodies)
+        table = self.physics.resolve(bodies)
+        gyration = np.sqrt(np.trace(table.inertia, axis1=1, axis2=2) / (2 * table.mass))
+        centers = self._per_collider(rows, table.center)
+        offsets = solids.extremes[self.rows] - centers[:, None]
+        least = self._largest(np.linalg.norm(offsets, axis=2).max(axis=1, initial=0))[rows]
+        to_middle = np.linalg.norm(solids.center[self.rows] - centers, axis=1)
+        most = self._largest(to_middle + solids.sides[self.rows].sum(axis=1) / 2)[rows]
+        cleared = (gyration <= high * least) & (gyration >= low * most)
+        for index in np.flatnonzero(~cleared & np.isfinite(gyration)):
+            offsets = self.cloud(bodies[index]) - table.center[index]
+            reach = float(np.linalg.norm(offsets, axis=1).max(initial=0))
+            if reach > 0 and not low * reach <= gyration[index] <= high * reach:
+                yield bodies[index], float(gyration[index]), reach
+
+    def stray_centers(
+        self, bodies: Sequence[Body], share: float
+    ) -> Iterator[tuple[Body, float, float]]:
+        """Each body whose centre is outside its hull by over `share` of its diagonal, with both."""
+        solids, rows = self.physics.solids, self.physics.rows(bodies)
+        centers = self.physics.stated_centers[rows]
+        inside = solids.extremes[self.rows].mean(axis=1)
+        gap = np.linalg.norm(inside - self._per_collider(rows, centers), axis=1)
+        cleared = self._largest(share * solids.sides[self.rows].max(axis=1, initial=0) - gap) >= 0
+        for index in np.flatnonzero(~cleared[rows] & np.isfinite(centers).all(axis=1)):
+            cloud = self.cloud(bodies[index])
+            if len(cloud):
+                own_frame = cloud @ self.physics.rotations[rows[index]]
+                diagonal = float(np.linalg.norm(np.ptp(own_frame, axis=0)))
+                distance = distance_to_hull(cloud, centers[index], share * diagonal)
+                if distance > share * diagonal > 0:
+                    yield bodies[index], distance, diagonal
+
+    def _per_collider(self, rows: Array, points: Array) -> Array:
+        per_body = np.full((len(self.physics.scene.bodies), 3), np.nan)
+        per_body[rows] = points
+        return per_body[self.owners]

@@ -1,0 +1,134 @@
+"""Each joint's two frames, and how far it stands from closed along each freedom."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from math import inf, pi
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rigidlint.physics.graph import sides
+from rigidlint.physics.mass import inertia_from_moment, point_inertia
+from rigidlint.scene import Array, Axis, Dialect, Joint, Scene
+from rigidlint.scene.poses import apply, quaternion_matrix, rotation_of, stacked, unit
+
+if TYPE_CHECKING:
+    from rigidlint.physics.model import Physics
+
+PI_ROUNDING = 0.01  # 3.14 and 3.15 are both ways to write pi
+
+
+def angle_between(first: Array, second: Array) -> Array:
+    return np.arctan2(np.linalg.norm(np.cross(first, second), axis=-1), (first * second).sum(-1))
+
+
+def reach(axis: Axis, dialect: Dialect) -> tuple[float, float]:
+    """The range that an axis can cover, infinite where it is free."""
+    lower, upper = axis.lower.si if axis.lower else -inf, axis.upper.si if axis.upper else inf
+    if axis.motion == "turn" and dialect.full_turn_is_free:
+        free = min(-lower, upper) > pi - PI_ROUNDING
+    else:
+        free = axis.motion == "slide" and dialect.reversed_slider_is_free and lower > upper
+    return (-inf, inf) if free else (lower, upper)
+
+
+class Frames:
+    """Rows follow `scene.joints`, except in `direction` and `coordinate`, which follow `axes`."""
+
+    def __init__(self, scene: Scene) -> None:
+        ends = [end for joint in scene.joints for end in joint.ends]
+        bases = stacked([end.base for end in ends])
+        local = np.reshape([end.position for end in ends], (-1, 3))
+        turns = [end.rotation.si if end.rotation else (1, 0, 0, 0) for end in ends]
+        rotation = rotation_of(bases[:, :3, :3]) @ quaternion_matrix(np.reshape(turns, (-1, 4)))
+        self.anchors = (bases[:, :3, 3] + apply(bases[:, :3, :3], local)).reshape(-1, 2, 3)
+        self.rotations = rotation.reshape(-1, 2, 3, 3)
+        self.axes = [(joint, axis) for joint in scene.joints for axis in joint.axes]
+        self.row = np.repeat(np.arange(len(scene.joints)), [len(j.axes) for j in scene.joints])
+        self.local = unit(np.reshape([axis.direction.si for _, axis in self.axes], (-1, 3)))
+        self.motion = np.array([axis.motion for _, axis in self.axes], str)
+        inverse = self.rotations[:, 0].mT
+        self.offset = apply(inverse, self.anchors[:, 1] - self.anchors[:, 0])
+        self.relative = inverse @ self.rotations[:, 1]
+
+    @cached_property
+    def direction(self) -> Array:
+        """Each axis in the world."""
+        return apply(self.rotations[self.row, 0], self.local)
+
+    def _twist(self, rows: Array, axes: Array) -> Array:
+        """The part of each relative rotation that turns about an axis."""
+        relative = self.relative[rows]
+        skew = (relative - relative.mT)[:, [2, 0, 1], [1, 2, 0]]
+        along = (axes * apply(relative, axes)).sum(axis=1)
+        return np.arctan2((skew * axes).sum(axis=1), np.trace(relative, axis1=1, axis2=2) - along)
+
+    @cached_property
+    def coordinate(self) -> Array:
+        """Where each axis stands at the start: radians within half a turn, or metres."""
+        offset = self.offset[self.row]
+        return np.select(
+            [self.motion == "turn", self.motion == "slide"],
+            [self._twist(self.row, self.local), (offset * self.local).sum(axis=1)],
+            np.linalg.norm(offset, axis=1),
+        )
+
+    @cached_property
+    def gaps(self) -> tuple[Array, Array]:
+        """How far the two frames differ where they are constrained: metres and radians."""
+        offset, slides = self.offset.copy(), self.motion == "slide"
+        np.subtract.at(offset, self.row[slides], (self.local * self.coordinate[:, None])[slides])
+        turns = np.flatnonzero(self.motion == "turn")
+        rows, axes = self.row[turns], self.local[turns]
+        count = np.bincount(rows, minlength=len(offset))
+        cosine = (np.trace(self.relative, axis1=1, axis2=2) - 1) / 2
+        angle = np.where(count == 0, np.arccos(np.clip(cosine, -1, 1)), 0)
+        one = count[rows] == 1
+        angle[rows[one]] = angle_between(axes[one], apply(self.relative[rows[one]], axes[one]))
+        two = count[rows] == 2
+        angle[rows[two][::2]] = self._gimbal_gap(rows[two][::2], axes[two][::2], axes[two][1::2])
+        distance, tethered = np.linalg.norm(offset, axis=1), self.row[self.motion == "distance"]
+        distance[tethered], angle[tethered] = 0, 0
+        return distance, angle
+
+    def _gimbal_gap(self, rows: Array, first: Array, second: Array) -> Array:
+        """Engines compose two free turns in different ways: take the kindest reading."""
+        relative, rest = self.relative[rows], angle_between(first, second)
+        readings = [
+            angle_between(first, apply(relative, second)) - rest,
+            angle_between(second, apply(relative, first)) - rest,
+            self._twist(rows, unit(np.cross(first, second))),
+        ]
+        return np.abs(readings).min(axis=0)
+
+
+def driven_inertias(
+    physics: "Physics", driven: list[tuple[Joint, Axis]]
+) -> Iterator[tuple[Joint, Axis, float]]:
+    """What each axis has to move, in kg or kg·m², with the rest of its mechanism held rigid."""
+    graph, frames, row = physics.graph, physics.frames, physics.row
+    mechanisms = {graph.mechanisms[body] for joint, _ in driven for body in joint.bodies}
+    bodies = [body for body in physics.scene.bodies if graph.mechanisms[body] in mechanisms]
+    table = physics.resolve(bodies)
+    # Mass, first moment and inertia about the world's origin add up along a tree.
+    about_origin = table.inertia + point_inertia(table.mass, table.center)
+    columns = [table.mass[:, None], table.mass[:, None] * table.center, about_origin.reshape(-1, 9)]
+    sums = dict(zip(bodies, np.nan_to_num(np.hstack(columns))))
+    child_of = {}
+    for joint, parent, child in reversed(graph.descent):
+        if parent in sums:
+            sums[parent] = sums[parent] + sums[child]
+            child_of[frozenset(sides(joint))] = child
+    index = {axis: position for position, (_, axis) in enumerate(frames.axes)}
+    for joint, axis in driven:
+        free = [body for body in joint.bodies if body.kind == "dynamic"]
+        if not free:
+            continue
+        total = sums[child_of.get(frozenset(sides(joint)), free[-1])]
+        if axis.motion != "turn":
+            yield joint, axis, float(total[0])
+            continue
+        anchor, direction = frames.anchors[row[joint], 0], frames.direction[index[axis]]
+        cross = np.outer(anchor, total[1:4])
+        shift = inertia_from_moment(total[0] * np.outer(anchor, anchor) - cross - cross.T)
+        yield joint, axis, float(direction @ (total[4:].reshape(3, 3) + shift) @ direction)

@@ -1,0 +1,137 @@
+"""Measuring meshes, in their own coordinates."""
+
+from functools import cached_property
+
+import manifold3d
+import numpy as np
+
+from rigidlint.scene import Array, Faces, Mesh
+
+Integrals = tuple[float, Array, Array]  # volume, centroid (3,), second moment about it (3, 3)
+
+# Seams of exported meshes differ by float32 rounding, about 1e-7 of the size.
+WELD_TOLERANCE = 1e-6
+# A closed mesh that fills this much of its hull is convex but for rounding.
+CONVEX_FILL = 0.999
+
+
+def find_defect(faces: Faces, corners: Array) -> str | None:
+    """Why no engine can use these faces, if so. `corners` are their extreme points."""
+    points, counts, indices = faces.points, faces.counts, faces.indices
+    if not np.isfinite(corners).all():
+        return "has points that are not finite"
+    if (total := int(counts.sum())) != len(indices):
+        return f"has face counts that add up to {total} corners, but {len(indices)} indices"
+    if total and counts.min() < 0:
+        return "has a negative face count"
+    # Seen as unsigned, a negative index is huge, so one pass checks both ends.
+    if total and indices.view(f"u{indices.itemsize}").max() >= len(points):
+        stray = indices[(indices < 0) | (indices >= len(points))][0]
+        return f"uses index {stray}, but has only {len(points)} points"
+    return None
+
+
+def triangulate(faces: Faces) -> Array:
+    """(t, 3) counter-clockwise fans. Signed integrals are exact even over concave polygons."""
+    counts = faces.counts.astype(np.int64)
+    fans = np.maximum(counts - 2, 0)
+    first = np.repeat(np.cumsum(counts) - counts, fans)
+    step = np.arange(len(first)) - np.repeat(np.cumsum(fans) - fans, fans)
+    triangles = faces.indices[np.stack([first, first + step + 1, first + step + 2], axis=1)]
+    return triangles[:, ::-1] if faces.clockwise else triangles
+
+
+def integrate(points: Array, triangles: Array) -> Integrals:
+    """Sum signed tetrahedra. The volume is negative for a mesh that is inside out."""
+    if not len(triangles):
+        return 0.0, np.zeros(3), np.zeros((3, 3))
+    apex = points.mean(axis=0)  # far from the origin, the sums would cancel
+    a, b, c = (points - apex)[triangles.T]
+    volumes = np.einsum("ij,ij->i", a, np.cross(b, c)) / 6
+    volume = float(volumes.sum())
+    if volume == 0:
+        return 0.0, apex, np.zeros((3, 3))
+    sums = a + b + c
+    centroid = volumes @ sums / (4 * volume)
+    moment = sum((v.T * volumes) @ v for v in (a, b, c, sums)) / 20
+    return volume, apex + centroid, (moment - volume * np.outer(centroid, centroid))
+
+
+def convex_hull(points: Array) -> tuple[Array, Array]:
+    """The hull's points and triangles."""
+    middle = points.mean(axis=0)
+    size = float(np.abs(points - middle).max()) or 1.0
+    hull = manifold3d.Manifold.hull_points((points - middle) / size).to_mesh64()
+    return np.array(hull.vert_properties)[:, :3] * size + middle, np.array(hull.tri_verts, int)
+
+
+def weld(points: Array, triangles: Array) -> tuple[Array, Array]:
+    """Merge equal points, and drop the triangles that collapse."""
+    low = points.min(axis=0)
+    cell = float((points - low).max()) * WELD_TOLERANCE or 1.0
+    keys = np.rint((points - low) / cell).astype(np.int64) @ np.array([1, 1 << 21, 1 << 42])
+    _, kept, index = np.unique(keys, return_index=True, return_inverse=True)
+    merged = index[triangles]
+    return points[kept], merged[(merged != np.roll(merged, 1, axis=1)).all(axis=1)]
+
+
+def is_closed(triangles: Array) -> bool:
+    """Whether every edge is walked as often one way as the other."""
+    start, end = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()
+    return len(start) > 0 and np.array_equal(np.sort(start << 32 | end), np.sort(end << 32 | start))
+
+
+class Measures:
+    """What is known about one mesh. The first look is cheap; the rest is worked out on demand."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.mesh = mesh
+        faces = mesh.load()
+        self.defect: str | None = "has no points"
+        self.extremes = np.zeros((6, 3))  # the lowest point on each axis, then the highest
+        self.has_faces = len(faces.indices) > 0
+        if len(faces.points):
+            columns = np.ascontiguousarray(faces.points.T)
+            self.extremes = faces.points[np.concatenate([columns.argmin(1), columns.argmax(1)])]
+            self.defect = find_defect(faces, self.extremes)
+
+    @property
+    def points(self) -> Array:
+        return self.mesh.load().points.astype(float)
+
+    @cached_property
+    def surface(self) -> tuple[Array, Array]:
+        return weld(self.points, triangulate(self.mesh.load()))
+
+    @cached_property
+    def hull(self) -> tuple[Array, Array]:
+        return convex_hull(self.points)
+
+    @cached_property
+    def closed(self) -> bool:
+        return is_closed(self.surface[1])
+
+    @cached_property
+    def enclosed(self) -> Integrals:
+        return integrate(*self.surface)
+
+    @cached_property
+    def hulled(self) -> Integrals:
+        return integrate(*self.hull)
+
+    @cached_property
+    def convex(self) -> bool:
+        return self.closed and abs(self.enclosed[0]) >= CONVEX_FILL * self.hulled[0]
+
+    def integrals(self, *, as_hull: bool) -> Integrals:
+        """A mesh that encloses nothing is taken for its hull, as engines take it."""
+        if as_hull or not self.closed or self.enclosed[0] == 0:
+            return self.hulled
+        volume, centroid, moment = self.enclosed
+        return abs(volume), centroid, moment * np.sign(volume)
+
+
+class MeshStore(dict[Mesh, Measures]):
+    def __missing__(self, mesh: Mesh) -> Measures:
+        measures = self[mesh] = Measures(mesh)
+        return measures

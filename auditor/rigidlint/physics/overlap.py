@@ -1,0 +1,148 @@
+"""Colliders that start inside each other although they may collide."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from rigidlint.physics.broadphase import intersecting_pairs
+from rigidlint.physics.graph import Node, sides
+from rigidlint.physics.penetration import box_depths, depth
+from rigidlint.physics.solids import Form
+from rigidlint.scene import Array, Collider, Filter, World
+from rigidlint.scene.poses import unit
+
+if TYPE_CHECKING:
+    from rigidlint.physics.model import Physics
+
+# A heap of n bodies on one spot has n² overlaps; a few per body say all there is to say.
+MAX_OVERLAPS_PER_BODY = 4
+
+
+class Overlap(NamedTuple):
+    first: Collider  # belongs to a body that can move
+    second: Collider
+    depth: float
+
+
+def world_of(collider: Collider) -> World | None:
+    return collider.body.world if collider.body else collider.world
+
+
+class Contacts:
+    """Which colliders may touch."""
+
+    def __init__(self, physics: "Physics") -> None:
+        self.graph = graph = physics.graph
+        self.jointed = {
+            frozenset(graph.welds[body] for body in sides(joint))
+            for joint in graph.joints
+            if not joint.collides and None not in sides(joint)
+        }
+        self.filtered: dict[Collider, list[Filter]] = defaultdict(list)
+        for rule in physics.scene.filters:
+            for collider in rule.first:
+                self.filtered[collider].append(rule)
+
+    def allowed(self, first: Collider, second: Collider) -> bool:
+        graph, worlds = self.graph, (world_of(first), world_of(second))
+        groups = frozenset((graph.welds[first.body], graph.welds[second.body]))
+        if len(groups) == 1 or groups in self.jointed or groups <= graph.anchored:
+            return False
+        if None not in worlds and worlds[0] is not worlds[1]:
+            return False
+        if not (first.group & second.mask or second.group & first.mask):
+            return False
+        if graph.trees[first.body] is graph.trees[second.body]:
+            articulation = graph.articulation_of(first.body)
+            if articulation and not articulation.self_collision:
+                return False
+        return not any(
+            (other in rule.second) != rule.inverted
+            for one, other in ((first, second), (second, first))
+            for rule in self.filtered.get(one, ())
+        )
+
+
+def takes_part(collider: Collider) -> bool:
+    return collider.enabled and collider.listed and (collider.body is None or collider.body.posed)
+
+
+class OverlapSearch:
+    def __init__(self, physics: "Physics", least_depth: float, least_share: float) -> None:
+        self.physics, self.solids, self.colliders = physics, physics.solids, physics.scene.colliders
+        self.least_depth, self.least_share = least_depth, least_share
+        self.contacts = Contacts(physics)
+        self.active = np.array([takes_part(collider) for collider in self.colliders], bool)
+        self.moving = np.array([physics.graph.moves(c.body) for c in self.colliders], bool)
+        # Flat ground has no size of its own: the other shape is the smaller one.
+        self.size = np.where(
+            self.solids.has_volume, self.solids.sides.max(axis=1, initial=0), np.inf
+        )
+        skins = {world: world.amount("contact-thickness") for world in physics.scene.worlds}
+        self.skin = np.array([skins.get(world_of(c), 0.0) for c in self.colliders])  # type: ignore[arg-type]
+        self.counts: Counter[Node] = Counter()
+        self.found: dict[frozenset[Node | Collider], Overlap] = {}
+
+    def floor(self, pairs: Array) -> Array:
+        allowed = np.maximum(self.least_depth, self.least_share * self.size[pairs].min(axis=1))
+        return allowed + np.fmax(self.skin[pairs].max(axis=1), 0)
+
+    def run(self) -> list[Overlap]:
+        rows = np.flatnonzero(self.active & self.solids.finite)
+        low, high = (corner[rows] for corner in self.solids.bounds)
+        wanted, owners = self.moving[rows], self.physics.owners
+        for chunk in intersecting_pairs(
+            low + self.least_depth / 2, high - self.least_depth / 2, wanted
+        ):
+            pairs = rows[chunk]
+            self.measure(pairs[owners[pairs[:, 0]] != owners[pairs[:, 1]]])
+            done = [b for b, count in self.counts.items() if b and count >= MAX_OVERLAPS_PER_BODY]
+            wanted &= ~np.isin(owners[rows], self.physics.rows(done))
+        for plane in np.flatnonzero(self.active & (self.solids.form == Form.PLANE)):
+            self.measure_plane(int(plane), rows[self.moving[rows]])
+        row = self.physics.row
+        return sorted(self.found.values(), key=lambda hit: (row[hit.first], row[hit.second]))
+
+    def candidates(self, pairs: Array) -> Iterator[tuple[int, Collider, Collider]]:
+        for index, (one, other) in enumerate(pairs.tolist()):
+            if not self.moving[one]:
+                one, other = other, one
+            first, second = self.colliders[one], self.colliders[other]
+            counts = self.counts[first.body], self.counts[second.body] if self.moving[other] else 0
+            if (
+                (max(counts) < MAX_OVERLAPS_PER_BODY or self.counts[first.body] * counts[1] == 0)
+                and self.key(first, second) not in self.found
+                and self.contacts.allowed(first, second)
+            ):
+                yield index, first, second
+
+    def measure(self, pairs: Array) -> None:
+        (most, axes), floor = box_depths(self.solids, pairs), self.floor(pairs)
+        close = most > floor
+        pairs, axes, floor = pairs[close], axes[close], floor[close]
+        for index, first, second in self.candidates(pairs):
+            found = depth(self.solids, pairs[index, 0], pairs[index, 1], axes[index], floor[index])
+            if found > floor[index]:
+                self.record(first, second, found)
+
+    def measure_plane(self, plane: int, rows: Array) -> None:
+        solids = self.solids
+        normal = unit(np.cross(solids.basis[plane, :, 0], solids.basis[plane, :, 1]))
+        normal *= np.sign(normal @ solids.basis[plane, :, 2])
+        most = np.abs(normal @ solids.edges[rows]).sum(axis=1)
+        rows = rows[most - (solids.center[rows] - solids.origin[plane]) @ normal > self.least_depth]
+        depths = (solids.origin[plane] - solids.support(rows, -normal[None])[:, 0]) @ normal
+        pairs = np.stack([rows, np.full_like(rows, plane)], axis=1)
+        deep = depths > self.floor(pairs)
+        for index, first, second in self.candidates(pairs[deep]):
+            self.record(first, second, float(depths[deep][index]))
+
+    @staticmethod
+    def key(first: Collider, second: Collider) -> frozenset[Node | Collider]:
+        return frozenset((first.body or first, second.body or second))
+
+    def record(self, first: Collider, second: Collider, found: float) -> None:
+        self.found[self.key(first, second)] = Overlap(first, second, found)
+        self.counts.update([first.body, second.body])

@@ -1,0 +1,87 @@
+"""What the output formats share."""
+
+import os
+import re
+from collections import Counter
+from pathlib import Path
+
+from rigidlint.batch.results import UNCHECKED, DiffReport, Entry, Summary
+from rigidlint.rules.findings import Finding
+from rigidlint.rules.wording import plural
+
+# Control characters, direction overrides, and what is not valid Unicode or XML.
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+STATUS_ORDER = (
+    *("unreadable", "incomplete", "failed", "different", "unpaired"),
+    *("passed", "equivalent", "no-physics", "part"),
+)
+
+
+def inert(text: str) -> str:
+    """Text from a scene, made unable to move a cursor or to start a line of its own."""
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def place(file: str | None, line: int | None) -> str:
+    return f"{file}:{line}" if file and line else file or ""
+
+
+def portable_path(path: str) -> str:
+    """Relative to the working directory, which in CI is the root of the checkout."""
+    return Path(os.path.relpath(path)).as_posix()
+
+
+def subject(finding: Finding) -> str:
+    variant = f" in variant {finding.variant}" if finding.variant else ""
+    copies = f" ({finding.count:,} times)" if finding.count > 1 else ""
+    cause = f", cause {finding.cause}" if finding.cause else ""
+    return f"{finding.object}{variant}{copies}{cause}"
+
+
+def full_text(finding: Finding) -> str:
+    """For formats that have one field for everything."""
+    return inert(f"{subject(finding)}: {finding.message} Hint: {finding.hint}")
+
+
+def all_findings(entry: Entry) -> list[Finding]:
+    """With one more for a file that was not read or not paired, so that no format shows a pass."""
+    said = any(finding.incomplete for finding in entry.findings)
+    if said or entry.status not in (*UNCHECKED, "unpaired"):
+        return entry.findings
+    spare = entry.status == "unpaired" and not getattr(entry, "source", None)
+    return [
+        Finding(
+            rule=entry.status,
+            severity="info" if spare else "error",
+            message=f"Not checked: {entry.reason}.",
+            object=entry.title,
+            file=entry.path,
+            line=None,
+            hint="correct the file, or exclude it in the configuration.",
+            incomplete=entry.status in UNCHECKED,
+        )
+    ]
+
+
+def tally(report: Summary, attribute: str) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for finding in report.findings:
+        counts[getattr(finding, attribute)] += finding.count
+    return counts
+
+
+def statuses(report: Summary) -> dict[str, int]:
+    counts = Counter(str(entry.status) for entry in report.entries)
+    return {status: counts[status] for status in STATUS_ORDER if counts[status]}
+
+
+def summary_line(report: Summary) -> str:
+    total = plural(len(report.entries), "pair" if isinstance(report, DiffReport) else "file")
+    states = ", ".join(f"{count:,} {status}" for status, count in statuses(report).items())
+    severities = tally(report, "severity")
+    found = ", ".join(
+        plural(severities[severity], severity) for severity in ("error", "warning", "info")
+    )
+    hidden = {"waived": report.waived, "in the baseline": report.baselined}
+    note = ", ".join(f"{count:,} {how}" for how, count in hidden.items() if count)
+    return f"{total}: {states}. {found}." + (f" Hidden: {note}." if note else "")

@@ -1,0 +1,117 @@
+"""`inspect` as text: the body tree, with what each body weighs and why."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from math import degrees, hypot, inf
+
+from click import style
+
+from rigidlint.batch.ledgers import AxisLine, BodyLine, ColliderLine, JointLine, Ledger
+from rigidlint.report.common import inert
+from rigidlint.rules.wording import number, plural
+
+MAX_INDENT = 24
+MAX_SHARES = 6
+
+
+def axis_text(axis: AxisLine) -> str:
+    if (axis.lower, axis.upper) == (-inf, inf):
+        return ""
+    if axis.motion == "turn":
+        return f" {number(degrees(axis.lower), 3)}° to {number(degrees(axis.upper), 3)}°"
+    return f" {number(axis.lower, 3)} to {number(axis.upper, 3)} m"
+
+
+def joint_text(joint: JointLine) -> str:
+    return joint.kind + (axis_text(joint.axes[0]) if len(joint.axes) == 1 else "")
+
+
+def shapes_text(colliders: list[ColliderLine]) -> str:
+    counts = Counter(collider.shape or "no shape" for collider in colliders if collider.enabled)
+    return ", ".join(
+        shape if count == 1 else f"{shape} ×{count}" for shape, count in counts.items()
+    )
+
+
+def share_text(collider: ColliderLine) -> str:
+    if collider.density is None:
+        return str(collider.mass_source)
+    return f"{number(collider.volume or 0)} m³ × {number(collider.density)} kg/m³"
+
+
+def tree_rows(ledger: Ledger) -> Iterator[tuple[str, ...]]:
+    children: dict[str | None, list[BodyLine]] = defaultdict(list)
+    for body in ledger.bodies:
+        children[body.parent].append(body)
+    joints = defaultdict(list)
+    for joint in ledger.joints:
+        if joint.enabled:
+            joints[frozenset((joint.body0, joint.body1))].append(joint)
+    stack = [(body, "", "") for body in reversed(children[None])]
+    while stack:
+        body, indent, branch = stack.pop()
+        held = " + ".join(map(joint_text, joints[frozenset((body.parent, body.path))]))
+        held = f"{held} to the world" if held and not body.parent else held
+        yield (
+            f"{indent}{branch}{body.name}" + ("" if body.kind == "dynamic" else f" ({body.kind})"),
+            "?" if body.mass is None else number(body.mass),
+            body.mass_source,
+            number([round(part, 6) for part in body.center_of_mass], 3)
+            if body.center_of_mass
+            else "",
+            number([body.inertia[i][i] for i in range(3)], 3) if body.inertia else "",
+            shapes_text(body.colliders),
+            held,
+        )
+        below = (indent + {"├ ": "│ ", "└ ": "  ", "": ""}[branch])[-MAX_INDENT:]
+        shares = [collider for collider in body.colliders if collider.mass is not None]
+        stem = below + ("│ " if children[body.path] else "  ")
+        for share in shares[:MAX_SHARES]:
+            name = share.path.rpartition("/")[2]
+            yield f"{stem}· {name}", number(share.mass), share_text(share), "", "", "", ""
+        if rest := shares[MAX_SHARES:]:
+            yield (
+                f"{stem}· {len(rest)} more",
+                number(sum(s.mass or 0 for s in rest)),
+                "",
+                "",
+                "",
+                "",
+                "",
+            )
+        for position, child in enumerate(reversed(children[body.path])):
+            stack.append((child, below, "├ " if position else "└ "))
+
+
+def render(path: str, ledger: Ledger) -> str:
+    header = (
+        "body",
+        "kg",
+        "mass from",
+        "centre (m)",
+        "Ixx, Iyy, Izz (kg·m²)",
+        "colliders",
+        "joint",
+    )
+    rows = [header, *(tuple(map(inert, row)) for row in tree_rows(ledger))] if ledger.bodies else []
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    lines = [style(inert(path), bold=True)]
+    for world in ledger.worlds:
+        gravity = f"{number(hypot(*world.gravity))} m/s² ({number(world.gravity)})"
+        lines.append(f"world {inert(world.path)}: gravity {gravity}")
+    lines.append("")
+    for row in rows:
+        cells = (
+            cell.rjust(w) if i == 1 else cell.ljust(w)
+            for i, (cell, w) in enumerate(zip(row, widths))
+        )
+        line = "  ".join(cells).rstrip()
+        lines.append(style(line, dim=True) if row is header else line)
+    if ledger.static_colliders:
+        lines.append(f"static scenery: {shapes_text(ledger.static_colliders)}")
+    unknown = sum(body.mass is None for body in ledger.bodies)
+    total = f"{number(ledger.total_mass or 0.0, 6)} kg in {plural(len(ledger.bodies), 'body')}"
+    total += f", {unknown} of them without a usable mass" if unknown else ""
+    return "\n".join(
+        [*lines, "", style(f"{total}; {plural(len(ledger.joints), 'joint')}.", bold=True), ""]
+    )

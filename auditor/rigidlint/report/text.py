@@ -1,0 +1,141 @@
+"""Text for people. Styles are ANSI codes, which are stripped where there is no terminal."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from textwrap import wrap
+
+from click import style
+
+from rigidlint.batch.results import DiffReport, Entry, FileResult, PairResult, Summary
+from rigidlint.report.common import inert, place, subject, summary_line
+from rigidlint.rules.findings import Finding
+from rigidlint.rules.wording import plural
+
+COLOURS = {"error": "red", "warning": "yellow", "info": "cyan"}
+STATUS_COLOURS = {"equivalent": "green", "unpaired": "yellow"}
+IN_FULL = 2  # findings of one rule in one file, before the rest are only named
+NAMED = 6
+ROWS = 8  # likewise in the table of a pair
+COLUMN = 44
+
+
+def label(finding: Finding) -> str:
+    return style(f"{finding.severity}[{finding.rule}]", fg=COLOURS[finding.severity], bold=True)
+
+
+def status_line(entry: Entry, rest: str) -> str:
+    status = style(entry.status, fg=STATUS_COLOURS.get(entry.status, "red"), bold=True)
+    return f"{inert(entry.title)}: {status}{inert(rest)}"
+
+
+def by_rule(entry: Entry, *, verbose: bool, infos: bool) -> Iterator[list[Finding]]:
+    shown = (f for f in entry.findings if verbose or infos or f.severity != "info" or f.incomplete)
+    return (list(alike) for _, alike in groupby(shown, lambda f: (f.severity, f.rule)))
+
+
+def others(findings: list[Finding]) -> str:
+    names = ", ".join(inert(finding.object) for finding in findings[:NAMED])
+    count = sum(finding.count for finding in findings)
+    return style(f"  and {count:,} more: {names}{', …' if len(findings) > NAMED else ''}", dim=True)
+
+
+def file_lines(result: FileResult, *, verbose: bool, infos: bool) -> Iterator[str]:
+    if result.status == "unreadable":
+        yield from (status_line(result, f": {result.reason}"), "")
+    for alike in by_rule(result, verbose=verbose, infos=infos):
+        cut = len(alike) if verbose or len(alike) <= IN_FULL + 1 else IN_FULL
+        for finding in alike[:cut]:
+            through = f" (through {result.path})" if finding.file not in (None, result.path) else ""
+            where = inert(place(finding.file or result.path, finding.line))
+            yield f"{style(where, bold=True)}: {label(finding)} {inert(subject(finding) + through)}"
+            yield f"  {inert(finding.message)}"
+            yield f"  {style('hint:', dim=True)} {inert(finding.hint)}"
+        if alike[cut:]:
+            yield others(alike[cut:])
+        yield ""
+
+
+def table(rows: list[tuple[str, str, str]]) -> Iterator[str]:
+    cells = [
+        [wrap(inert(text), COLUMN, break_on_hyphens=False) or [""] for text in row] for row in rows
+    ]
+    widths = [max(len(line) for row in cells for line in row[column]) for column in range(3)]
+    for number, row in enumerate(cells):
+        for depth in range(max(map(len, row))):
+            parts = (
+                (cell[depth] if depth < len(cell) else "").ljust(w) for cell, w in zip(row, widths)
+            )
+            line = f"    {' │ '.join(parts)}".rstrip()
+            yield line if number else style(line, dim=True)
+
+
+def difference_lines(alike: list[Finding], *, verbose: bool) -> Iterator[str]:
+    first, shown = alike[0], alike if verbose else alike[:ROWS]
+    yield f"  {label(first)}" + (f" cause: {first.cause}" if first.cause else "")
+    rows = [("", "source", "converted")]
+    for finding in shown:
+        name = finding.object.rpartition("/")[2] or "scene"
+        name += f" and {finding.count - 1:,} more" if finding.count > 1 else ""
+        if finding.source_value and finding.converted_value:
+            rows.append((f"{name}: {finding.field}", finding.source_value, finding.converted_value))
+        else:
+            yield f"    {inert(name)}: {inert(finding.message)}"
+    if rows[1:]:
+        yield from table(rows)
+    if alike[len(shown) :]:
+        yield f"  {others(alike[len(shown) :])}"
+    if note := first.message.partition(f"{first.converted_value}. ")[2]:
+        yield f"    {inert(note)}"
+    places = [place(first.source.file, first.source.line)] if first.source else []
+    places = list(dict.fromkeys(filter(None, [*places, place(first.file, first.line)])))
+    yield f"    {style('at:', dim=True)} {inert(' → '.join(places))}"
+    if first.cause or first.rule == "fault-introduced":
+        yield f"    {style('hint:', dim=True)} {inert(first.hint)}"
+
+
+def pair_lines(pair: PairResult, *, verbose: bool, infos: bool) -> Iterator[str]:
+    harmless = f" ({'; '.join(pair.tolerated)})" if pair.tolerated else ""
+    yield status_line(pair, f": {pair.reason}" if pair.reason and not pair.findings else harmless)
+    groups = list(by_rule(pair, verbose=verbose, infos=infos))
+    for alike in groups:
+        for cause in dict.fromkeys(finding.cause for finding in alike):
+            yield from difference_lines([f for f in alike if f.cause == cause], verbose=verbose)
+    if groups:
+        yield ""
+
+
+def cause_lines(report: DiffReport) -> Iterator[str]:
+    pairs: Counter[str] = Counter()
+    for pair in report.pairs:
+        pairs.update(
+            {
+                f.cause or f"{f.rule} (no known cause)": 1
+                for f in pair.findings
+                if f.severity != "info"
+            }
+        )
+    if pairs and len(report.pairs) > 1:
+        yield "By cause:"
+        yield from (
+            f"  {plural(count, 'pair'):>9}  {cause}" for cause, count in pairs.most_common()
+        )
+
+
+def render(report: Summary, *, verbose: bool = False, infos: bool = False) -> str:
+    lines: list[str] = []
+    for entry in report.entries:
+        if isinstance(entry, FileResult):
+            lines += file_lines(entry, verbose=verbose, infos=infos)
+        else:
+            lines += pair_lines(entry, verbose=verbose, infos=infos)
+    if isinstance(report, DiffReport):
+        lines += [""] * bool(lines and lines[-1]) + list(cause_lines(report))
+    lines += [f"This waiver matches nothing: {inert(waiver)}" for waiver in report.unused_waivers]
+    unlisted = not (verbose or infos) and any(
+        finding.severity == "info" for finding in report.findings
+    )
+    lines.append(
+        style(summary_line(report), bold=True) + (" --verbose lists the infos." if unlisted else "")
+    )
+    return "\n".join(lines) + "\n"

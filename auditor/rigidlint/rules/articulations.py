@@ -1,0 +1,131 @@
+"""Rules about how joints combine."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rigidlint.rules.examples import HINGE, PARTS, usd, usd_crate, usd_joint, x3d
+from rigidlint.rules.findings import Fault, Faults
+from rigidlint.rules.joints import joint_rule
+from rigidlint.scene import Scene
+
+if TYPE_CHECKING:
+    from rigidlint.physics import Physics
+
+TRIANGLE = [
+    usd_crate("Rod", "0, 0.3, 0"),
+    usd_joint("Spherical", "Foot", "Base", "Rod", "point3f physics:localPos0 = (0, 0.3, 0)"),
+    usd_joint("Spherical", "Head", "Link", "Rod", "point3f physics:localPos0 = (0, 0.3, -0.3)"),
+]
+EXCLUDED = "...\nuniform bool physics:excludeFromArticulation = true"
+BALL_JOINT = """...
+<BallJoint anchorPoint="0.1 0.3 0">
+  <RigidBody USE="Base" containerField="body1"/>
+  <RigidBody USE="Link" containerField="body2"/>
+</BallJoint>"""
+
+
+@joint_rule(
+    "error",
+    usd('"PhysicsMassAPI"]', '"PhysicsMassAPI", "PhysicsArticulationRootAPI"]'),
+    peers=("BA.001", "PXR"),
+)
+def articulation_invalid(scene: Scene, physics: Physics) -> Faults:
+    """Articulation roots are nested, share a jointed group, or lie on a disabled body.
+
+    Several robots in one scene are fine.
+    """
+    rivals = {}
+    for claims in physics.graph.roots.values():
+        first, *others = [claim for claim in claims if not claim.parent] or claims
+        rivals.update(dict.fromkeys(others, first))
+    for root in scene.articulations:
+        if other := root.parent or rivals.get(root):
+            relation = "lies under" if root.parent else "shares its jointed bodies with"
+            message = (
+                f"This articulation root {relation} the root {other.name}. Engines refuse one."
+            )
+            yield Fault(root, message, "keep one root per mechanism.", related=(other,))
+        elif root.root and not root.root.enabled:
+            message = "This articulation root is on a disabled body, which engines refuse."
+            yield Fault(root, message, "enable the body, and fix it to the world with a joint.")
+
+
+@joint_rule(
+    "error",
+    usd("rel physics:body0 = </Arm/Link>", "...", EXCLUDED, (PARTS, "\n".join(TRIANGLE))),
+    peers=("DJ.011",),
+    yields_to=("joint-body-missing",),
+)
+def articulation_loop(scene: Scene, physics: Physics) -> Faults:
+    """Three or more bodies of an articulation form a cycle, and no joint of it is excluded.
+
+    Fixed joints count.
+    """
+    for joint in physics.graph.loop_closers:
+        yield Fault(
+            joint,
+            "It closes a loop, but an articulation must be a tree. Engines refuse it, or drop a "
+            "joint of their own choosing.",
+            "exclude one joint of the loop from the articulation.",
+        )
+
+
+@joint_rule(
+    "info",
+    usd(PARTS, usd_joint("Prismatic", "Slide", "Base", "Link", HINGE)),
+    x3d("</SingleAxisHingeJoint>", BALL_JOINT),
+    peers=("DJ.011",),
+    yields_to=("joint-body-missing", "reference-unresolved", "field-invalid"),
+)
+def joints_parallel(scene: Scene, physics: Physics) -> Faults:
+    """Several joints join the same two bodies, or a body and the world.
+
+    In MJCF, and in USD with `newton:jointsAddMobility`, they add freedoms, and the other rules
+    and `diff` see one compound joint. Motors and joints that are excluded from an articulation
+    do not count.
+    """
+    for joints in physics.graph.between.values():
+        counted = [joint for joint in joints if joint.kind != "motor" and not joint.closes_loop]
+        if len(counted) > 1:
+            first, *others = counted
+            effect = (
+                "add their freedoms in MuJoCo and Newton"
+                if first.adds_mobility
+                else "all constrain them"
+            )
+            yield Fault(
+                first,
+                f"{len(counted)} joints join the same two sides and {effect}. PhysX articulations "
+                "refuse that.",
+                "use one joint with several freedoms, or put a light body between each two.",
+                related=tuple(others),
+            )
+
+
+@joint_rule(
+    "info",
+    usd(
+        PARTS,
+        usd_joint("Fixed", "Mount", "Parts", "Link", HINGE).replace("/Arm/Parts", "/Arm"),
+        usd_joint("Fixed", "Mount", "Parts", "Base").replace("/Arm/Parts", "/Arm"),
+    ),
+    yields_to=("joint-body-missing",),
+)
+def joint_reversed(scene: Scene, physics: Physics) -> Faults:
+    """Seen from the articulation's root, a joint's second body is the parent."""
+    graph = physics.graph
+    articulated = set(graph.articulated)
+    looped = {graph.trees[joint.bodies[0]] for joint in graph.loop_closers}
+    for joint, parent, child in graph.descent if articulated else ():
+        if (
+            joint.ends[0].body is child
+            and joint in articulated
+            and graph.trees[child] not in looped
+        ):
+            yield Fault(
+                joint,
+                f"Seen from the root, its second body, {parent.name}, is the parent. Newton "
+                "refuses that.",
+                "swap its two sides, and negate its limits and targets.",
+            )

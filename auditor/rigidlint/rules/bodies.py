@@ -1,0 +1,222 @@
+"""Rules about bodies and where they stand."""
+
+from __future__ import annotations
+
+from functools import partial
+from math import isnan
+from typing import TYPE_CHECKING
+
+from rigidlint.rules.examples import (
+    BALL,
+    LINK,
+    PARTS,
+    usd,
+    usd_adding,
+    usd_crate,
+    x3d,
+    x3d_adding,
+)
+from rigidlint.rules.findings import Fault, Faults
+from rigidlint.rules.mass import SIZE_IN_DOUBT
+from rigidlint.rules.rule import rule
+from rigidlint.rules.shared import out_of_range, reported
+from rigidlint.rules.wording import length
+from rigidlint.scene import Scene, Trouble
+
+if TYPE_CHECKING:
+    from rigidlint.physics import Physics
+
+body_rule = partial(rule, family="bodies")
+
+# The cosine between two axes. A matrix printed with four digits is square to about 1e-4.
+SHEAR_TOLERANCE = 1e-3
+SINGULAR_VOLUME = 1e-9  # of the box that a frame's three unit axes span
+# Resting contact in an authored pose sinks in by about this much, and solvers allow it.
+OVERLAP_DEPTH = 0.001
+OVERLAP_SHARE = 0.02
+
+SCALED = '["xformOp:translate", "xformOp:scale"]\ndouble3 xformOp:scale = ({})'
+ORDER = '["xformOp:translate"]'
+LOOSE_BODY = """\
+<RigidBody DEF="Crate" mass="1" position="{}">
+  <CollidableShape containerField="geometry">
+    <Shape containerField="shape"><Box size="0.1 0.1 0.1"/></Shape>
+  </CollidableShape>
+</RigidBody>"""
+CONTACTS = """\
+<CollisionCollection DEF="Contacts">
+        <CollidableShape USE="Block" containerField="collidables"/>
+        <CollidableShape USE="Ball" containerField="collidables"/>
+      </CollisionCollection>"""
+INSTANCE = 'def "Copy" (instanceable = {}; references = </Parts>) {{}}'
+
+
+@body_rule(
+    "warning",
+    usd(BALL, ""),
+    x3d_adding("Ball", 'enabled="%"', "false", "true"),
+    peers=("RB.013",),
+    yields_to=("reference-unresolved", "collider-unsupported", "field-invalid", "node-misplaced"),
+)
+def body_without_collider(scene: Scene, physics: Physics) -> Faults:
+    """A dynamic body owns no enabled collider. It is an info if the body is jointed."""
+    for body in scene.bodies:
+        if body.kind != "dynamic" or any(collider.enabled for collider in body.colliders):
+            continue
+        if scene.dialect.zero_mass == "massless" and not physics.mass_of(body):
+            continue
+        jointed = body in physics.graph.jointed
+        yield Fault(
+            body,
+            f"It has no enabled collider, so it {'passes' if jointed else 'falls'} through everything.",
+            "give it a collider, if it should touch anything.",
+            severity="info" if jointed else None,
+        )
+
+
+@body_rule(
+    "error",
+    usd(ORDER, SCALED.format("0, 1, 1"), SCALED.format("1, 1, 1")),
+    x3d('position="0 0.3 0"', 'position="0 NaN 0"'),
+    peers=("PXR",),
+)
+def body_transform_invalid(
+    scene: Scene, physics: Physics, *, shear_tolerance: float = SHEAR_TOLERANCE
+) -> Faults:
+    """A body is not transformable, or its world transform is not finite, singular or sheared."""
+    for body, volume, shear in physics.distortions:
+        if not body.transformable:
+            flaw, hint = "It cannot hold a transform", "make it an Xform or a shape."
+        elif isnan(volume):
+            flaw, hint = "Its world transform is not finite", "correct its position and rotation."
+        elif abs(volume) < SINGULAR_VOLUME:
+            flaw, hint = "Its world transform is singular", "remove the zero scale on or above it."
+        elif shear > shear_tolerance:
+            flaw = "Its world transform is sheared"
+            hint = "move the non-uniform scale from above its rotation down to its shapes."
+        else:
+            continue
+        yield Fault(body, f"{flaw}, so no engine can give it a pose.", hint)
+
+
+@body_rule(
+    "warning",
+    usd(ORDER, SCALED.format("-1, 1, 1"), SCALED.format("1, 1, 1")),
+    yields_to=("body-transform-invalid",),
+)
+def body_mirrored(scene: Scene, physics: Physics) -> Faults:
+    """A body's world transform has a negative determinant."""
+    for body, volume, _ in physics.distortions:
+        if volume < 0:
+            yield Fault(
+                body,
+                "Its world transform is a mirror. Engines split that into a rotation and a scale "
+                "in different ways, which turns its inertia and its joint frames.",
+                "mirror its geometry instead, and remove the negative scale.",
+            )
+
+
+@body_rule(
+    "error",
+    usd(
+        PARTS,
+        INSTANCE.format("true"),
+        INSTANCE.format("false"),
+        ('def Xform "Arm"', 'class "Parts"\n{\n' + usd_crate("Crate", "1, 0, 0") + "\n}\n..."),
+    ),
+    peers=("PXR",),
+)
+def body_instanced(scene: Scene, physics: Physics) -> Faults:
+    """A dynamic body lies inside an instance, where its pose cannot be written."""
+    for body in scene.bodies:
+        if body.instanced and body.kind == "dynamic":
+            yield Fault(
+                body,
+                "It is inside an instance, which is read-only, so a simulator cannot move it.",
+                "make only its geometry instanceable.",
+            )
+
+
+@body_rule(
+    "warning",
+    usd(
+        BALL,
+        "...\n" + usd_crate("Hook", "1, 0, 0"),
+        "...\n"
+        + usd_crate("Hook", "1, 0, 0").replace('["xformOp', '["!resetXformStack!", "xformOp'),
+    ),
+    peers=("RB.012",),
+    yields_to=("reference-unresolved",),
+)
+def body_nested_unjointed(scene: Scene, physics: Physics) -> Faults:
+    """A body lies under another, with no joint between them and no transform reset."""
+    for body in scene.bodies:
+        parent = body.parent
+        if parent and parent.enabled and body.enabled and not body.resets_transform:
+            mechanisms = physics.graph.mechanisms
+            if mechanisms[body] is not mechanisms[parent]:
+                yield Fault(
+                    body,
+                    f"It lies under the body {parent.name} with no joint between them, so it "
+                    "looks attached and will fall off.",
+                    "add a joint, or make it a plain collider of the body above.",
+                    related=(parent,),
+                )
+
+
+@body_rule(
+    "error",
+    usd_adding(LINK, "vector3f physics:velocity = (%, 0, 0)", "nan", "1"),
+    x3d_adding("Link", 'linearDampingFactor="%"', "2", "0.2"),
+)
+def body_parameter_range(scene: Scene, physics: Physics) -> Faults:
+    """A body's damping is out of range, or a velocity or force is not finite."""
+    return out_of_range(scene, "body", "The body's motion will be wrong from the first step.")
+
+
+@body_rule(
+    "warning",
+    usd(PARTS, usd_crate("Crate", "0.1, 0, 0"), usd_crate("Crate", "0.15, 0, 0")),
+    x3d(CONTACTS, LOOSE_BODY.format("0.1 0 0"), LOOSE_BODY.format("0.15 0 0")),
+    peers=("BA.002",),
+    yields_to=(
+        *SIZE_IN_DOUBT,
+        "collider-scale-nonuniform",
+        "collider-pose-conflict",
+        "not-simulated",
+    ),
+)
+def bodies_overlap(
+    scene: Scene, physics: Physics, *, depth: float = OVERLAP_DEPTH, share: float = OVERLAP_SHARE
+) -> Faults:
+    """Colliders that may collide start inside each other.
+
+    They penetrate by over `depth` metres and over `share` of the smaller one's length, plus any
+    contactSurfaceThickness. Jointed and welded bodies, filtered pairs, collision groups, disabled
+    self-collision and pairs that cannot move are left out. A hull never stands in for a concave
+    shape, so the depth given for one is a lower bound. In a heap, a few overlaps per body are
+    listed.
+    """
+    for first, second, found in physics.overlaps(depth, share):
+        other = second.body or second
+        yield Fault(
+            first.body or first,
+            f"It starts {length(found)} inside {other.name}. The solver will throw them apart in "
+            "the first steps.",
+            f"move them apart, shrink {first.name}, or filter the pair if they should not collide.",
+            related=(other,),
+        )
+
+
+@body_rule(
+    "warning",
+    usd('def Xform "Arm"', usd_crate("Crate", "1, 0, 0") + "\n..."),
+    x3d("</RigidBodyCollection>", "...\n" + LOOSE_BODY.format("1 0 0")),
+)
+def not_simulated(scene: Scene, physics: Physics) -> Faults:
+    """Something physical is left out of the simulation.
+
+    An X3D body or joint is in no collection. Or a USD stage has a default prim, and a body, joint
+    or bound physics material lies outside it, so that referencing the asset drops it.
+    """
+    return reported(scene, Trouble.LEFT_OUT)

@@ -1,0 +1,75 @@
+"""Every rule that can run: ours, and those of other packages."""
+
+from collections.abc import Iterable
+from functools import cache
+from importlib.metadata import EntryPoints, entry_points
+from types import ModuleType
+
+from rigidlint.rules import (
+    articulations,
+    bodies,
+    colliders,
+    files,
+    inertia,
+    joint_frames,
+    joints,
+    mass,
+    world,
+)
+from rigidlint.rules.findings import Severity
+from rigidlint.rules.rule import Rule
+
+MODULES = (files, mass, inertia, bodies, colliders, joints, joint_frames, articulations, world)
+
+PROFILES: dict[str, dict[str, Severity]] = {
+    "simready": dict.fromkeys(
+        (
+            "mass-implicit",
+            "mass-unresolvable",
+            "inertia-incomplete",
+            "body-nested-unjointed",
+            "joints-parallel",
+            "joint-frames-apart",
+            "units-missing",
+            "units-mismatch",
+        ),
+        "error",
+    ),
+    "physx": {
+        "collider-concave-dynamic": "error",
+        "joints-parallel": "error",
+        "collider-sliver": "warning",
+    },
+    "newton": {"joint-reversed": "error", "units-missing": "error"},
+}
+
+
+class PluginError(Exception):
+    """An installed extension cannot be loaded."""
+
+
+@cache
+def installed() -> EntryPoints:
+    """Looked up once, since it reads every installed package's metadata."""
+    return entry_points()
+
+
+def load_plugins(group: str) -> list[object]:
+    loaded = []
+    for entry in sorted(installed().select(group=group), key=lambda entry: entry.name):
+        try:
+            loaded.append(entry.load())
+        except Exception as error:
+            raise PluginError(f"cannot load the extension {entry.value}: {error}") from error
+    return loaded
+
+
+def rules_in(sources: Iterable[object]) -> dict[str, Rule]:
+    """The rules among these objects, and in those of them that are modules."""
+    items = (i for s in sources for i in (vars(s).values() if isinstance(s, ModuleType) else [s]))
+    return {item.name: item for item in items if isinstance(item, Rule)}
+
+
+@cache
+def check_rules() -> dict[str, Rule]:
+    return rules_in([*MODULES, *load_plugins("rigidlint.rules")])

@@ -1,0 +1,315 @@
+"""Rules about collision shapes and their materials."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from math import inf, isclose
+from typing import TYPE_CHECKING
+
+from rigidlint.rules.examples import BALL, LINK, PARTS, SPHERE, usd, usd_mesh, x3d, x3d_adding
+from rigidlint.rules.findings import Fault, Faults
+from rigidlint.rules.rule import rule
+from rigidlint.rules.shared import out_of_range, reported
+from rigidlint.rules.wording import length, number, quote
+from rigidlint.scene import ROUND_KINDS, Body, Collider, Scene, Shape, Trouble
+
+if TYPE_CHECKING:
+    from rigidlint.physics import Physics
+
+collider_rule = partial(rule, family="colliders")
+
+SCALE_TOLERANCE = 1e-4  # relative; a matrix printed with five digits is uniform to this
+EXTENT_TOLERANCE = 0.01
+SLIVER_RATIO = 64.0  # beyond it, PhysX cannot cook a convex mesh for the GPU
+
+TRIANGLES = frozenset({"none", "meshSimplification"})
+ENCLOSING = TRIANGLES | {"convexDecomposition", "sdf"}
+APPROXIMATIONS = ENCLOSING | {"convexHull", "boundingCube", "boundingSphere", "sphereFill"}
+BROKEN = ("collider-mesh-invalid", "collider-zero-volume", "body-transform-invalid")
+
+TETRAHEDRON = """\
+<IndexedTriangleSet index="0 2 1  0 1 3  1 2 3  2 0 {}">
+  <Coordinate point="0 0 0  0.2 0 0  0 0.2 0  0 0 0.2"/>
+</IndexedTriangleSet>"""
+SCALE = (
+    'radius = 0.1; double3 xformOp:scale = ({}); uniform token[] xformOpOrder = ["xformOp:scale"]'
+)
+EXTENT = "float3[] extent = [(-0.1, -0.1, -0.1), (0.1, 0.1, 0.1)]"
+MATERIAL = 'def Material "Rubber" (apiSchemas = ["PhysicsMaterialAPI"]) {{ float physics:restitution = {} }}'
+OFFSET = """...
+<CollidableOffset containerField="geometry">
+  <CollidableShape containerField="collidable" translation="{} 0 0">
+    <Shape containerField="shape"><Sphere radius="0.1"/></Shape>
+  </CollidableShape>
+</CollidableOffset>"""
+
+
+def shaped(scene: Scene, *kinds: str) -> Iterator[tuple[int, Collider, Shape]]:
+    """The enabled colliders that have a shape, of these kinds if any are given, with their rows."""
+    for row, collider in enumerate(scene.colliders):
+        if collider.enabled and collider.shape and (not kinds or collider.shape.kind in kinds):
+            yield row, collider, collider.shape
+
+
+def is_dynamic(collider: Collider) -> bool:
+    return collider.body is not None and collider.body.kind == "dynamic"
+
+
+def bad_dimension(owner: Body | Collider, shape: Shape, *, may_be_flat: bool) -> Fault | None:
+    for value in shape.dimensions:
+        for amount in value.si if isinstance(value.si, tuple) else (value.si,):
+            if not 0 <= amount < inf or (amount == 0 and not may_be_flat):
+                flaw = "has no volume" if amount == 0 else "is not a real size"
+                message = f"A {shape.kind} with {quote(value)} {flaw}. Engines drop it or fail."
+                return Fault(owner, message, "write a size above 0.", value)
+    return None
+
+
+@collider_rule(
+    "error",
+    usd("radius = 0.1", "radius = 0"),
+    x3d('radius="0.1"', 'radius="-0.1"'),
+    yields_to=("body-transform-invalid", "collider-mesh-invalid", "field-invalid"),
+)
+def collider_zero_volume(scene: Scene, physics: Physics) -> Faults:
+    """A collider or massDensityModel has a negative size, or no volume on a dynamic body.
+
+    Volume is that of the real geometry at world scale, so a tilted flat mesh has none. Flat
+    static ground is fine.
+    """
+    solid, finite = physics.solids.has_volume.tolist(), physics.solids.finite.tolist()
+    for row, collider, shape in shaped(scene):
+        flat = not solid[row] and is_dynamic(collider) and shape.kind != "plane"
+        if fault := bad_dimension(collider, shape, may_be_flat=not flat):
+            yield fault
+        elif not finite[row] and shape.kind != "plane":
+            message = "Its world transform is not finite, so engines cannot place it."
+            yield Fault(collider, message, "correct its position, rotation and scale.")
+        elif flat and physics.graph.moves(collider.body):
+            yield Fault(
+                collider,
+                f"At world scale this {shape.kind} is flat. On a dynamic body it has no volume "
+                "to give mass or stable contacts.",
+                "give it thickness, or use a thin box.",
+                shape.mesh.field if shape.mesh else None,
+            )
+    for body in scene.bodies:
+        model = body.inertial.model
+        if model and (fault := bad_dimension(body, model, may_be_flat=body.kind != "dynamic")):
+            yield fault
+
+
+@collider_rule(
+    "error",
+    usd("0, 3]", "0, 9]", "...", (BALL, usd_mesh())),
+    x3d(SPHERE, TETRAHEDRON.format(9), TETRAHEDRON.format(3)),
+    peers=("PXR",),
+    yields_to=("field-invalid", "reference-unresolved"),
+)
+def collider_mesh_invalid(scene: Scene, physics: Physics) -> Faults:
+    """A mesh has no points, a stray index, counts that disagree, or points that are not finite."""
+    yield from reported(scene, Trouble.BAD_POINTS)
+    solids = physics.solids
+    for row, collider, shape in shaped(scene, "mesh"):
+        measures = solids.measures[row]
+        faceless = not measures.has_faces and solids.approximation[row] in ENCLOSING
+        if defect := measures.defect or (faceless and "has no faces"):
+            yield Fault(
+                collider,
+                f"Its mesh {defect}. Engines cannot build a collider from it.",
+                "export the mesh again.",
+                shape.mesh.field if shape.mesh else None,
+            )
+
+
+@collider_rule(
+    "warning",
+    usd(BALL, usd_mesh("sdf", faces=3), usd_mesh("sdf"), (LINK, "float physics:density = 900")),
+    yields_to=(*BROKEN, "collider-concave-dynamic"),
+)
+def collider_mesh_open(scene: Scene, physics: Physics) -> Faults:
+    """A mesh whose enclosed volume gives a body's mass is open or inside out.
+
+    Equal points are welded first. A mesh that is used as its convex hull need not be closed.
+    """
+    solids = physics.solids
+    for body, shares in physics.derived.items():
+        for share in shares if body.kind == "dynamic" else ():
+            row = physics.row[share.collider]
+            enclosing = row in solids.measures and solids.approximation[row] in ENCLOSING
+            if enclosing and share.density and share.volume:
+                measures = solids.measures[row]
+                if not measures.closed or measures.enclosed[0] < 0:
+                    yield Fault(
+                        share.collider,
+                        f"Its mesh is {'inside out' if measures.closed else 'open'}, so the "
+                        f"{number(share.mass)} kg that come from its volume are a guess, and "
+                        "engines will differ.",
+                        "repair the mesh, or author the mass.",
+                        measures.mesh.field,
+                    )
+
+
+@collider_rule("warning", usd(BALL, usd_mesh("none"), usd_mesh()), yields_to=BROKEN)
+def collider_concave_dynamic(scene: Scene, physics: Physics) -> Faults:
+    """A dynamic USD body has a mesh collider with no convex or SDF approximation."""
+    for row, collider, _ in shaped(scene, "mesh") if scene.dialect.needs_convex else ():
+        if is_dynamic(collider) and physics.solids.approximation[row] in TRIANGLES:
+            yield Fault(
+                collider,
+                "It is a triangle mesh on a dynamic body. PhysX swaps in its convex hull, which "
+                "fills every hollow.",
+                "apply MeshCollisionAPI and choose convexHull, convexDecomposition or sdf.",
+                collider.approximation,
+            )
+
+
+@collider_rule(
+    "error",
+    usd(BALL, usd_mesh("convexhull"), usd_mesh()),
+    x3d(SPHERE, '<PointSet><Coordinate point="0 0 0"/></PointSet>'),
+    peers=("RB.COL.001", "RB.COL.002", "PXR"),
+    yields_to=("reference-unresolved",),
+)
+def collider_unsupported(scene: Scene, physics: Physics) -> Faults:
+    """A collider has no shape that engines can use.
+
+    That is points or lines in X3D, a plane on a dynamic body, an unknown approximation, or
+    MeshCollisionAPI on something that is no mesh. CollisionAPI on a group is a warning, since
+    some engines accept it.
+    """
+    yield from reported(scene, Trouble.NO_SHAPE)
+    yield from reported(scene, Trouble.GROUP_AS_SHAPE, "warning")
+    for _, collider, shape in shaped(scene, "plane", "mesh"):
+        if shape.kind == "plane" and is_dynamic(collider) and physics.graph.moves(collider.body):
+            message = "A plane is infinite, so it cannot be part of a dynamic body."
+            yield Fault(collider, message, "use a thin box, or make the body static.")
+        elif collider.approximation and collider.approximation.si not in APPROXIMATIONS:
+            yield Fault(
+                collider,
+                f"{quote(collider.approximation)} is no approximation that engines know.",
+                f"use one of {', '.join(sorted(APPROXIMATIONS))}.",
+                collider.approximation,
+            )
+
+
+@collider_rule(
+    "error",
+    usd("radius = 0.1", SCALE.format("1, 1, 0.5"), SCALE.format("0.9, 0.9, 0.9")),
+    peers=("RB.COL.003", "PXR"),
+    yields_to=BROKEN,
+)
+def collider_scale_nonuniform(
+    scene: Scene, physics: Physics, *, tolerance: float = SCALE_TOLERANCE
+) -> Faults:
+    """A sphere, capsule, cylinder or cone has a non-uniform world scale."""
+    scales = physics.solids.scale.tolist()
+    for row, collider, shape in shaped(scene, *ROUND_KINDS):
+        if max(scales[row]) - min(scales[row]) > tolerance * max(scales[row]):
+            x_first = [scales[row][(axis - shape.axis - 1) % 3] for axis in range(3)]
+            yield Fault(
+                collider,
+                f"This {shape.kind} has the world scale {number(x_first)}. Engines keep it round "
+                "and take the largest scale across it, or refuse it.",
+                "scale it uniformly and set its radius and height, or use a convex mesh.",
+            )
+
+
+@collider_rule(
+    "warning",
+    usd("double radius = 0.1", EXTENT, f"...; {EXTENT}"),
+    yields_to=("field-invalid",),
+)
+def collider_extent_mismatch(
+    scene: Scene, physics: Physics, *, tolerance: float = EXTENT_TOLERANCE
+) -> Faults:
+    """A collider authors only an extent, which its default dimensions do not match."""
+    for _, collider, shape in shaped(scene, "box", *ROUND_KINDS):
+        if collider.extent:
+            sides = shape.sides
+            if not all(isclose(a, b, rel_tol=tolerance) for a, b in zip(sides, collider.extent.si)):
+                yield Fault(
+                    collider,
+                    f"Its extent measures {number(collider.extent.si)} m, but engines ignore extents "
+                    f"and use the default {shape.kind} of {number(sides)} m.",
+                    f"author its {' and '.join(value.field for value in shape.dimensions)}.",
+                    collider.extent,
+                )
+
+
+@collider_rule(
+    "warning",
+    usd(BALL, "...\n" + BALL.replace("Ball", "Copy")),
+    x3d('position="0 0.3 0">', OFFSET.format(0), OFFSET.format(0.1)),
+    yields_to=(*BROKEN, "field-invalid"),
+)
+def collider_duplicate(scene: Scene, physics: Physics) -> Faults:
+    """Two colliders of one body have the same shape and pose."""
+    for first, second in physics.duplicates():
+        yield Fault(
+            second,
+            f"It has the same shape and pose as {first.name}, which doubles the contacts and any "
+            "mass derived from them.",
+            "remove one of the two.",
+            related=(first,),
+        )
+
+
+@collider_rule("info", usd(BALL, usd_mesh(top="0.001"), usd_mesh()), yields_to=BROKEN)
+def collider_sliver(scene: Scene, physics: Physics, *, ratio: float = SLIVER_RATIO) -> Faults:
+    """A convex mesh is over `ratio` times longer than it is thick."""
+    solids = physics.solids
+    hulls = [
+        row for row, _, _ in shaped(scene, "mesh") if solids.approximation[row] == "convexHull"
+    ]
+    for row, (longest, thinnest) in solids.thin_rows(1 / ratio, hulls).items():
+        if solids.has_volume[row]:
+            yield Fault(
+                scene.colliders[row],
+                f"Its hull is {length(longest)} long and {length(thinnest)} thick. PhysX cannot "
+                "run such a sliver on the GPU, and things tunnel through it.",
+                "thicken it, or use a box.",
+            )
+
+
+@collider_rule("warning", x3d_adding("Ball", 'translation="0 % 0"', "0.1", "0.3"))
+def collider_pose_conflict(scene: Scene, physics: Physics) -> Faults:
+    """An X3D body's direct collidable has a translation that is neither zero nor the body's.
+
+    Some players take the body's position, and others the collidable's.
+    """
+    return reported(scene, Trouble.POSE_CONFLICT)
+
+
+@collider_rule(
+    "info",
+    x3d('<CollidableShape USE="Ball" containerField="collidables"/>', ""),
+    yields_to=("not-simulated",),
+)
+def collider_unlisted(scene: Scene, physics: Physics) -> Faults:
+    """The world has a CollisionCollection that leaves this collidable out."""
+    for collider in scene.colliders:
+        if collider.enabled and not collider.listed:
+            yield Fault(
+                collider,
+                "Its world's collision collection does not list it, so some players let it pass "
+                "through everything.",
+                "add it to the collection's collidables.",
+            )
+
+
+@collider_rule(
+    "error",
+    usd(PARTS, MATERIAL.format(1.5), MATERIAL.format(0.5)),
+    x3d_adding("Contacts", 'bounce="%"', "1.5", "0.5"),
+)
+def material_range(scene: Scene, physics: Physics) -> Faults:
+    """Friction or density is negative, or restitution, bounce or softness is out of range.
+
+    An unknown name in appliedParameters is a warning.
+    """
+    yield from out_of_range(
+        scene, "material", "Contacts will add energy, or engines will refuse it."
+    )
+    yield from reported(scene, Trouble.UNKNOWN_CONTACT_OPTION, "warning")

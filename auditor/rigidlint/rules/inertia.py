@@ -1,0 +1,199 @@
+"""Rules about how mass is spread."""
+
+from __future__ import annotations
+
+from collections import Counter
+from math import hypot
+from typing import TYPE_CHECKING
+
+from rigidlint.rules.examples import LINK, usd_adding, x3d_adding
+from rigidlint.rules.findings import Fault, Faults
+from rigidlint.rules.mass import MASS_IN_DOUBT, inertials, mass_rule
+from rigidlint.rules.wording import length, number, plural, quote
+from rigidlint.scene import Body, Scene, Vector
+
+if TYPE_CHECKING:
+    from rigidlint.physics import Physics
+
+# Thin rods and plates lie exactly on the triangle inequality; float32 rounds by 1e-7.
+TRIANGLE_TOLERANCE = 1e-6
+# A quaternion printed with six digits is unit to 1e-5, and one with four digits to 1e-3.
+AXES_ROUNDING = 1e-5
+AXES_TOLERANCE = 1e-3
+# No mass inside a body's reach gives over 1, and the median on real robots is 0.52.
+GYRATION_LOWEST = 0.03
+GYRATION_HIGHEST = 2.0
+# Colliders are coarse, so a true centre can lie a little outside them.
+CENTER_MARGIN = 0.1
+
+FLAWS = {
+    "not positive": "each must be above 0",
+    "triangle": "the largest exceeds the sum of the others",
+}
+INERTIA = "float3 physics:diagonalInertia = (%)\nquatf physics:principalAxes = (1, 0, 0, 0)"
+SOUND = "0.008, 0.008, 0.008"
+
+
+def suggestion(found: tuple[Vector, Vector] | None, otherwise: str) -> str:
+    return f"its colliders suggest about {number(found[1], 2)} kg·m². " if found else otherwise
+
+
+@mass_rule(
+    "error",
+    usd_adding(LINK, INERTIA, "0.008, 0.008, 0.08", SOUND),
+    x3d_adding("Link", 'inertia="0.008 0 0  0 0.008 0  0 0 %"', "0.08", "0.008"),
+    peers=("RB.008", "PXR"),
+)
+def inertia_invalid(
+    scene: Scene,
+    physics: Physics,
+    *,
+    tolerance: float = TRIANGLE_TOLERANCE,
+    axes_rounding: float = AXES_ROUNDING,
+    axes_tolerance: float = AXES_TOLERANCE,
+) -> Faults:
+    """An inertia that no solid can have.
+
+    It is not finite, is asymmetric, has a moment that is not positive, or has one that exceeds
+    the sum of the others. Thin rods and plates pass, and an all-zero USD inertia means unset.
+    Principal axes off unit length are a warning, and an error beyond `axes-tolerance`.
+    """
+    stated = [(owner, part) for owner, part in inertials(scene) if part.inertia and not part.model]
+    flawed = list(physics.flawed_tensors([part for _, part in stated], tolerance))
+    owners = [stated[index][0] for index, _, _ in flawed]
+    suggested = physics.suggest([owner for owner in owners if isinstance(owner, Body)])
+    for index, flaw, moments in flawed:
+        owner, part = stated[index]
+        assert part.inertia
+        if flaw in FLAWS:
+            message = f"Principal moments {number(moments)} kg·m² cannot belong to any solid: "
+            message += f"{FLAWS[flaw]}."
+        else:
+            message = f"{quote(part.inertia)} is {flaw}."
+        found = suggested.get(owner) if isinstance(owner, Body) else None
+        hint = (
+            suggestion(found, "compute it from the shape. ") + "Check for a slipped decimal point."
+        )
+        yield Fault(owner, f"{message} Engines refuse it or replace it.", hint, part.inertia)
+    for owner, part in inertials(scene):
+        if part.axes and not (error := abs(hypot(*part.axes.si) - 1)) <= axes_rounding:
+            yield Fault(
+                owner,
+                f"{quote(part.axes)} has length {number(hypot(*part.axes.si), 7)}, so it is not "
+                "a rotation. An engine that does not normalise it scales the inertia.",
+                "normalise the quaternion.",
+                part.axes,
+                "warning" if error <= axes_tolerance else None,
+            )
+
+
+@mass_rule(
+    "info",
+    usd_adding(
+        LINK,
+        f"float3 physics:diagonalInertia = ({SOUND})\n%",
+        "",
+        "quatf physics:principalAxes = (1, 0, 0, 0)",
+    ),
+    peers=("PXR",),
+    yields_to=("inertia-invalid", "mass-ignored"),
+)
+def inertia_incomplete(scene: Scene, physics: Physics) -> Faults:
+    """Only one of the principal moments and their axes is set."""
+    for owner, part in inertials(scene):
+        if part.inertia and not part.axes:
+            message = f"{part.inertia.field} is set without principal axes, so engines choose them."
+            yield Fault(owner, message, "author the axes: (1, 0, 0, 0) for its own.", part.inertia)
+        elif part.axes and not part.inertia:
+            message = f"{part.axes.field} is set without moments, so engines derive those."
+            yield Fault(owner, message, "author the moments too, or remove the axes.", part.axes)
+
+
+@mass_rule(
+    "warning",
+    usd_adding(LINK, INERTIA, "80, 80, 80", SOUND),
+    x3d_adding("Link", 'inertia="% 0 0  0 % 0  0 0 %"', "80", "0.008"),
+    yields_to=("inertia-invalid", "density-implausible", "center-of-mass-outside", *MASS_IN_DOUBT),
+)
+def inertia_implausible(
+    scene: Scene,
+    physics: Physics,
+    *,
+    lowest: float = GYRATION_LOWEST,
+    highest: float = GYRATION_HIGHEST,
+) -> Faults:
+    """A body's inertia does not fit its size.
+
+    Its radius of gyration, sqrt(trace / 2m), is compared with the distance from its centre of
+    mass to its farthest point. X3D's default inertia, the identity, gives at most one info per
+    collection. Bodies that cannot move are not judged.
+    """
+    bodies = [
+        body
+        for body in scene.bodies
+        if (inertia := body.inertial.inertia)
+        and (inertia.authored or scene.dialect.constant_inertia)
+        if not body.inertial.model and physics.graph.moves(body)
+    ]
+    odd = list(physics.envelopes.odd_gyrations(bodies, lowest, highest))
+    authored = [
+        body for body, _, _ in odd if body.inertial.inertia and body.inertial.inertia.authored
+    ]
+    suggested, chosen = physics.suggest(authored), set(authored)
+    for body, gyration, reach in odd:
+        if body in chosen:
+            outcome = "turn too slowly" if gyration > reach else "spin up too easily"
+            yield Fault(
+                body,
+                f"Its inertia puts its mass {length(gyration)} from its centre, but it reaches "
+                f"{length(reach)}. It will {outcome}.",
+                suggestion(suggested.get(body), "compute it from the shape. ") + "Check the units.",
+                body.inertial.inertia,
+            )
+    for world, count in Counter(body.world for body, _, _ in odd if body not in chosen).items():
+        if world:
+            yield Fault(
+                world,
+                f"The default inertia, the identity, does not fit the size of {plural(count, 'body')} "
+                "here. Some players recompute it from the colliders, and others use it.",
+                "give each body an inertia or a massDensityModel.",
+                severity="info",
+            )
+
+
+@mass_rule(
+    "warning",
+    usd_adding(LINK, "point3f physics:centerOfMass = (%, 0, 0)", "3", "0.03"),
+    x3d_adding("Link", 'centerOfMass="% 0 0"', "3", "0.03"),
+    yields_to=MASS_IN_DOUBT,
+)
+def center_of_mass_outside(
+    scene: Scene, physics: Physics, *, margin: float = CENTER_MARGIN
+) -> Faults:
+    """An authored centre of mass lies outside the body.
+
+    It is outside the hull of the body's collision and visual geometry by over `margin` times
+    that geometry's diagonal. Bodies that cannot move are not judged.
+    """
+    bodies = [
+        body
+        for body, mass in zip(scene.bodies, physics.mass.tolist())
+        if mass and body.inertial.center and body.inertial.center.authored
+        if physics.graph.moves(body)
+    ]
+    stray = list(physics.envelopes.stray_centers(bodies, margin))
+    suggested = physics.suggest([body for body, _, _ in stray])
+    for body, distance, diagonal in stray:
+        assert body.inertial.center
+        middle = (
+            f" Its colliders suggest {number(suggested[body][0], 3)} m."
+            if body in suggested
+            else ""
+        )
+        yield Fault(
+            body,
+            f"{quote(body.inertial.center, 'm')} is {length(distance)} outside a body that is "
+            f"{length(diagonal)} across. It will swing about a point in the air.",
+            f"give the centre in the body's own frame and units.{middle}",
+            body.inertial.center,
+        )

@@ -1,0 +1,176 @@
+"""Rules about whether the start pose satisfies the joints."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import degrees, radians, tau
+from typing import TYPE_CHECKING
+
+from rigidlint.rules.examples import HINGE, applying, usd, usd_adding, x3d_adding
+from rigidlint.rules.findings import Fault, Faults
+from rigidlint.rules.joints import joint_rule
+from rigidlint.rules.wording import length, number, quote
+from rigidlint.scene import Axis, Joint, Scene
+
+if TYPE_CHECKING:
+    from rigidlint.physics import Physics
+
+# Below these a snap cannot be seen, and typed poses are often off by as much.
+DISTANCE_TOLERANCE = 0.001
+ANGLE_TOLERANCE = 0.5  # degrees
+
+FRAMES_IN_DOUBT = (
+    "joint-body-missing",
+    "joint-axis-invalid",
+    "body-transform-invalid",
+    "body-mirrored",
+    "field-invalid",
+    "reference-unresolved",
+)
+
+
+def measurable(physics: Physics) -> set[Joint]:
+    """Joints that hold something, stand alone between their bodies, and have a start pose."""
+    return {
+        joint
+        for joints in physics.graph.between.values()
+        for joint in joints
+        if joint.kind != "motor" and not (joint.adds_mobility and len(joints) > 1)
+        if (bodies := joint.bodies) and all(body.posed for body in bodies)
+        if any(body.kind == "dynamic" for body in bodies)
+    }
+
+
+def coordinates(physics: Physics) -> Iterator[tuple[Joint, Axis, float]]:
+    """Where each axis stands. With several turns that depends on their order, unless it is 0."""
+    joints = measurable(physics)
+    for (joint, axis), coordinate in zip(physics.frames.axes, physics.frames.coordinate.tolist()):
+        if joint in joints and (
+            axis.motion != "turn"
+            or abs(coordinate) < 1e-6
+            or sum(other.motion == "turn" for other in joint.axes) == 1
+        ):
+            yield joint, axis, coordinate
+
+
+def wrapped(angle: float) -> float:
+    return (angle + tau / 2) % tau - tau / 2
+
+
+def shown(axis: Axis, amount: float) -> str:
+    return f"{number(round(degrees(amount), 3))}°" if axis.motion == "turn" else length(amount)
+
+
+@joint_rule(
+    "warning",
+    usd_adding(HINGE, "float physics:lowerLimit = %\nfloat physics:upperLimit = 90", "30", "0"),
+    x3d_adding("Hinge", 'minAngle="%" maxAngle="1.5"', "0.5", "0"),
+    yields_to=(
+        *FRAMES_IN_DOUBT,
+        "joint-limits-inverted",
+        "joint-limits-units",
+        "joint-frames-apart",
+        "joint-state-mismatch",
+    ),
+)
+def joint_pose_outside_limits(
+    scene: Scene,
+    physics: Physics,
+    *,
+    distance: float = DISTANCE_TOLERANCE,
+    angle: float = ANGLE_TOLERANCE,
+) -> Faults:
+    """A joint starts outside its limits, by over `angle` degrees or `distance` metres."""
+    for joint, axis, coordinate in coordinates(physics):
+        lower, upper = physics.reach(axis)
+        if lower <= coordinate <= upper:
+            continue
+        if axis.motion == "turn":
+            if not upper - lower < tau:
+                continue
+            middle = (lower + upper) / 2
+            coordinate = middle + wrapped(coordinate - middle)
+        excess = max(lower - coordinate, coordinate - upper)
+        limit = axis.lower if coordinate < lower else axis.upper
+        if limit and excess > (radians(angle) if axis.motion == "turn" else distance):
+            yield Fault(
+                joint,
+                f"It starts at {shown(axis, coordinate)}, which is {shown(axis, excess)} beyond "
+                f"{quote(limit)}. The limit will kick it in the first step.",
+                "pose the bodies inside the limits, or widen them.",
+                limit,
+            )
+
+
+@joint_rule(
+    "warning",
+    usd(HINGE, HINGE.replace("0.3", "0.15")),
+    peers=("DJ.003",),
+    yields_to=FRAMES_IN_DOUBT,
+)
+def joint_frames_apart(
+    scene: Scene,
+    physics: Physics,
+    *,
+    distance: float = DISTANCE_TOLERANCE,
+    angle: float = ANGLE_TOLERANCE,
+) -> Faults:
+    """A joint's two frames differ on a constrained axis, so its bodies will snap.
+
+    They differ by over `distance` metres or `angle` degrees. Fixed joints count. An
+    articulation's joint to the world does not, since engines leave the base where it stands.
+    """
+    gaps, turns = (column.tolist() for column in physics.frames.gaps)
+    apart = [
+        (joint, gap, degrees(turn))
+        for joint, gap, turn in zip(scene.joints, gaps, turns)
+        if gap > distance or degrees(turn) > angle
+    ]
+    joints = measurable(physics) if apart else set()
+    articulated = set(physics.graph.articulated if apart else ())
+    for joint, gap, turn in apart:
+        if joint in joints and not (len(joint.bodies) == 1 and joint in articulated):
+            amounts = [length(gap)] * (gap > distance) + [f"{number(turn, 3)}°"] * (turn > angle)
+            yield Fault(
+                joint,
+                f"Its two frames are {' and '.join(amounts)} apart where it allows no motion. "
+                "The bodies will snap together in the first step.",
+                "move the bodies, or correct the joint's position and rotation on one side.",
+            )
+
+
+@joint_rule(
+    "warning",
+    usd_adding(
+        HINGE,
+        "float state:angular:physics:position = %",
+        "30",
+        "0",
+        applying("PhysicsJointStateAPI:angular"),
+    ),
+    peers=("DJ.003",),
+    yields_to=(*FRAMES_IN_DOUBT, "joint-frames-apart"),
+)
+def joint_state_mismatch(
+    scene: Scene,
+    physics: Physics,
+    *,
+    distance: float = DISTANCE_TOLERANCE,
+    angle: float = ANGLE_TOLERANCE,
+) -> Faults:
+    """A joint's authored state disagrees with the poses of its bodies."""
+    stated = any(axis.state for _, axis in physics.frames.axes)
+    for joint, axis, coordinate in coordinates(physics) if stated else ():
+        if not axis.state:
+            continue
+        error, tolerance = axis.state.si - coordinate, distance
+        if axis.motion == "turn":
+            error, tolerance = wrapped(error), radians(angle)
+        if not abs(error) <= tolerance:
+            yield Fault(
+                joint,
+                f"{quote(axis.state)}, but its bodies stand at {shown(axis, coordinate)}. Engines "
+                "that read the state start in another pose than those that do not.",
+                f"set the state to {shown(axis, coordinate)}, or pose the bodies to match.",
+                axis.state,
+            )

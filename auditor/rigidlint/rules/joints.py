@@ -1,0 +1,318 @@
+"""Rules about what a joint says."""
+
+from __future__ import annotations
+
+from functools import partial
+from math import degrees, hypot, inf, isclose, isfinite, isnan, pi, sqrt, tau
+from typing import TYPE_CHECKING
+
+from rigidlint.rules.examples import (
+    HINGE,
+    LINK,
+    LINK_USE,
+    applying,
+    usd,
+    usd_adding,
+    x3d,
+    x3d_adding,
+)
+from rigidlint.rules.findings import Fault, Faults
+from rigidlint.rules.mass import MASS_IN_DOUBT
+from rigidlint.rules.rule import rule
+from rigidlint.rules.shared import DEFAULT_TIME_STEP, out_of_range, reported
+from rigidlint.rules.wording import number, quote
+from rigidlint.scene import Joint, Scene, Trouble, Value, first_value
+
+if TYPE_CHECKING:
+    from rigidlint.physics import Physics
+
+joint_rule = partial(rule, family="joints")
+
+AXES_TOLERANCE = 0.5  # degrees; axes typed with three digits are square to 0.1
+FULL_TURN = tau + 0.02  # 6.3 is still a way to write two pi
+LARGEST_DEGREES = 720.0  # anything larger stands for "no limit", in either unit
+# Natural frequency times the step. Explicit steps fail above 2; implicit ones lose the gain.
+STIFFNESS_INFO = 10.0
+STIFFNESS_WARNING = 1000.0
+
+LIMITS = "float physics:lowerLimit = -%\nfloat physics:upperLimit = %"
+STIFFNESS = "float drive:angular:physics:stiffness = %"
+DRIVEN = applying("PhysicsDriveAPI:angular")
+OWNER = "rel physics:simulationOwner = </%>"
+LINK_START = '<RigidBody DEF="Link"'
+
+
+@joint_rule(
+    "error",
+    usd("</Arm/Link>", "</Arm/Forearm>"),
+    x3d(LINK_USE, ""),
+    peers=("JT.001", "PXR"),
+    yields_to=("reference-unresolved", "field-invalid"),
+)
+def joint_body_missing(scene: Scene, physics: Physics) -> Faults:
+    """A joint's target is dangling, multiple or not transformable, or it joins no enabled body.
+
+    An X3D joint with one body is a warning, since some players pin it to the world and others
+    ignore the joint.
+    """
+    faults = list(reported(scene, Trouble.BAD_JOINT_TARGET))
+    yield from faults
+    known = {fault.entity for fault in faults}
+    for joint in scene.joints:
+        if not joint.enabled or joint in known:
+            continue
+        bodies = joint.bodies
+        if not any(body.enabled for body in bodies):
+            message = "Neither side is an enabled body, so it joins nothing."
+            yield Fault(joint, message, "name the bodies that it joins.")
+        elif len(bodies) == 1 and not scene.dialect.joins_world:
+            message = (
+                "It has one body. Some players pin that to the world; others ignore the joint."
+            )
+            yield Fault(joint, message, "join it to a fixed body.", severity="warning")
+
+
+@joint_rule(
+    "error",
+    usd("</Arm/Base>", "</Arm/Link>"),
+    x3d('USE="Base"', 'USE="Link"'),
+    yields_to=("joint-body-missing",),
+)
+def joint_self(scene: Scene, physics: Physics) -> Faults:
+    """Both sides of a joint are the same body."""
+    for joint in scene.joints:
+        first, second = joint.ends
+        if joint.enabled and first.body and first.body is second.body:
+            message = f"Both sides are {first.body.name}. Engines refuse or drop such a joint."
+            yield Fault(joint, message, "name the other body on one side.")
+
+
+@joint_rule(
+    "error",
+    usd_adding(
+        LINK,
+        OWNER,
+        "Moon",
+        "World",
+        ("float physics:mass = 8", "...\n" + OWNER.replace("%", "World")),
+        ('def Xform "Arm"', 'def PhysicsScene "Moon" {}\n...'),
+    ),
+    x3d(LINK_START, "</RigidBodyCollection>\n<RigidBodyCollection>\n..."),
+)
+def joint_crosses_worlds(scene: Scene, physics: Physics) -> Faults:
+    """A joint's bodies belong to different collections or simulation owners."""
+    for joint in physics.graph.joints if len(scene.worlds) > 1 else ():
+        first, second = (end.body.world if end.body else None for end in joint.ends)
+        if first and second and first is not second:
+            yield Fault(
+                joint,
+                f"Its bodies are in {first.name} and in {second.name}, which are solved apart, so "
+                "it holds nothing.",
+                "put both bodies in one of them.",
+            )
+
+
+def frame_faults(joint: Joint) -> Faults:
+    for end in joint.ends:
+        if end.rotation and not 0 < hypot(*end.rotation.si) < inf:
+            message = f"{quote(end.rotation)} is no rotation, so the joint has no frame."
+            yield Fault(
+                joint, message, "write a unit quaternion: (1, 0, 0, 0) for none.", end.rotation
+            )
+    if not isfinite(sum(joint.ends[0].position) + sum(joint.ends[1].position)):
+        yield Fault(joint, "Its anchor is not finite, so it has no frame.", "correct the anchor.")
+    for axis in joint.axes:
+        if 0 < hypot(*axis.direction.si) < inf:
+            continue
+        message, hint = (
+            f"{quote(axis.direction)} has no direction",
+            "write a unit vector, such as 0 1 0.",
+        )
+        if joint.kind != "motor":
+            yield Fault(joint, f"{message}. Engines fail, or lock the joint.", hint, axis.direction)
+        elif (torque := first_value(axis.settings, "torque")) and torque.si:
+            message += f", which turns it off, yet {quote(torque)}."
+            yield Fault(joint, message, hint, axis.direction, "warning")
+
+
+@joint_rule(
+    "error",
+    usd_adding(HINGE, "quatf physics:localRot0 = (%, 0, 0, 0)", "0", "1"),
+    x3d('axis="1 0 0"', 'axis="0 0 0"'),
+)
+def joint_axis_invalid(
+    scene: Scene, physics: Physics, *, tolerance: float = AXES_TOLERANCE
+) -> Faults:
+    """A joint has a zero axis, a zero quaternion, or two parallel axes.
+
+    A zero axis is the default in X3D 3.x. Two axes that are off a right angle by over `tolerance`
+    degrees are a warning. On a MotorJoint a zero axis means off, and is a warning only where it
+    carries torque.
+    """
+    for joint in scene.joints:
+        faults = list(frame_faults(joint))
+        yield from faults
+        if not faults and joint.kind in ("universal", "double-hinge"):
+            first, second = (axis.direction for axis in joint.axes)
+            angle = degrees(physics.angle_between(first.si, second.si))
+            axes, hint = f"{quote(first)} and {quote(second)} are", "set them at right angles."
+            if min(angle, 180 - angle) <= tolerance:
+                yield Fault(joint, f"{axes} parallel, so it is locked in a gimbal.", hint, second)
+            elif abs(angle - 90) > tolerance:
+                message = (
+                    f"{axes} {number(angle, 3)}° apart. Solvers that square them jerk the bodies."
+                )
+                yield Fault(joint, message, hint, second, "warning")
+
+
+@joint_rule(
+    "error",
+    usd_adding(HINGE, "float physics:lowerLimit = %\nfloat physics:upperLimit = 45", "90", "-90"),
+    x3d_adding("Hinge", 'minAngle="%" maxAngle="0.5"', "1", "-1"),
+    yields_to=("field-invalid",),
+)
+def joint_limits_inverted(scene: Scene, physics: Physics) -> Faults:
+    """A joint's lower limit is above its upper one.
+
+    On an X3D slider that removes the stops, and is a warning. On a USD LimitAPI it means locked,
+    and is fine.
+    """
+    for joint, axis in physics.frames.axes:
+        if axis.lower and axis.upper and axis.lower.si > axis.upper.si:
+            free = physics.reach(axis) == (-inf, inf)
+            outcome = "it has no stops" if free else "engines lock it, free it or refuse it"
+            yield Fault(
+                joint,
+                f"{quote(axis.lower)} is above {quote(axis.upper)}, so {outcome}.",
+                "swap the two.",
+                max(axis.lower, axis.upper, key=lambda value: (value.driven, value.authored)),
+                "warning" if free else None,
+            )
+
+
+def is_round(amount: float) -> bool:
+    return isclose(amount * 2, round(amount * 2)) or isclose(
+        amount, float(f"{amount:.1g}"), rel_tol=1e-6
+    )
+
+
+def in_degrees(value: Value[float]) -> bool:
+    return bool(value.si) and isclose(
+        abs((value.written or value.si) / value.si), 180 / pi, rel_tol=0.01
+    )
+
+
+def looks_like_degrees(radians: float) -> bool:
+    """Joints of several turns are real, but their limits are multiples of pi."""
+    turns = abs(radians) / pi
+    return FULL_TURN < abs(radians) <= LARGEST_DEGREES and abs(turns - round(turns)) > 0.01
+
+
+@joint_rule(
+    "warning",
+    usd_adding(HINGE, LIMITS, "1.57", "90"),
+    x3d_adding("Hinge", 'minAngle="-%" maxAngle="%"', "90", "1.57"),
+    yields_to=("joint-limits-inverted",),
+)
+def joint_limits_units(scene: Scene, physics: Physics) -> Faults:
+    """Angle limits look like radians in a degree field, or degrees in a radian field.
+
+    In degrees: a range with both ends within two pi, unless both are round numbers. In radians:
+    an end beyond two pi that is not a multiple of pi.
+    """
+    for joint, axis in physics.frames.axes:
+        limits = [value for value in (axis.lower, axis.upper) if value and value.authored]
+        if axis.motion != "turn" or not limits:
+            continue
+        written = [value.si if value.written is None else value.written for value in limits]
+        if any(map(in_degrees, limits)):
+            small = len(limits) == 2 and all(abs(amount) <= FULL_TURN for amount in written)
+            if not small or limits[0].si >= limits[1].si or all(map(is_round, written)):
+                continue
+            outcome = "look like radians, but are read as degrees, so it will hardly move"
+            meant = [degrees(amount) for amount in written]
+        elif any(map(looks_like_degrees, written)):
+            outcome = "look like degrees, but are read as radians, so it will not stop there"
+            meant = [amount * pi / 180 for amount in written]
+        else:
+            continue
+        message = f"The limits {' and '.join(dict.fromkeys(map(quote, limits)))} {outcome}."
+        yield Fault(joint, message, f"write {' and '.join(map(number, meant))}.", limits[0])
+
+
+@joint_rule(
+    "error",
+    usd_adding(HINGE, "float physics:breakForce = %", "-500", "500"),
+    x3d_adding("Hinge", 'stopBounce="%"', "3", "0.3"),
+)
+def joint_parameter_range(scene: Scene, physics: Physics) -> Faults:
+    """A stop, drive gain, force limit or break force is out of range.
+
+    A negative X3D slider separation, or an X3D angle limit beyond pi, is a warning, since players
+    accept it.
+    """
+    mistaken = (
+        {fault.entity for fault in joint_limits_units.check(scene, physics)}
+        if scene.dialect.full_turn_is_free
+        else ()
+    )
+    for fault in out_of_range(
+        scene, "joint", "The joint will add energy, or engines will refuse it."
+    ):
+        if not (fault.severity == "warning" and fault.entity in mistaken):
+            yield fault
+    for joint, axis in physics.frames.axes:
+        for limit in (axis.lower, axis.upper):
+            if limit and isnan(limit.si):
+                yield Fault(joint, f"{quote(limit)} is no limit.", "write a number.", limit)
+
+
+@joint_rule(
+    "info",
+    usd_adding(HINGE, STIFFNESS, "1e6", "10", DRIVEN),
+    peers=("DJ.006",),
+    yields_to=("joint-parameter-range", "joint-axis-invalid", "inertia-invalid", *MASS_IN_DOUBT),
+)
+def drive_too_stiff(
+    scene: Scene,
+    physics: Physics,
+    *,
+    info_above: float = STIFFNESS_INFO,
+    warning_above: float = STIFFNESS_WARNING,
+) -> Faults:
+    """A drive is far too stiff for what it moves and for the time step.
+
+    The measure is sqrt(stiffness / driven inertia) times the step, which is 1/60 s if the scene
+    gives none. It is an info above 10, and a warning above 1000.
+    """
+    rates = [world.amount("step-rate") for world in scene.worlds]
+    step = 1 / max(rates) if rates and max(rates) > 0 else DEFAULT_TIME_STEP
+    driven = [
+        (joint, axis)
+        for joint, axis in physics.frames.axes
+        if joint.enabled and (gain := first_value(axis.settings, "stiffness")) and gain.si > 0
+    ]
+    for joint, axis, inertia in physics.driven_inertias(driven) if driven else ():
+        gain, armature = (first_value(axis.settings, name) for name in ("stiffness", "armature"))
+        inertia += armature.si if armature else 0
+        if first_value(axis.settings, "drives-acceleration"):
+            inertia = 1.0
+        if gain and inertia > 0 and (measure := sqrt(gain.si / inertia) * step) > info_above:
+            soft = (gain.written or gain.si) * (info_above / measure) ** 2
+            yield Fault(
+                joint,
+                f"{quote(gain)} rings at {number(measure, 3)} radians per time step of "
+                f"{number(step * 1000, 3)} ms. The solver cannot resolve that, so the gain has no "
+                "meaning and the joint may jitter.",
+                f"lower it to {number(soft, 2)} or less, or shorten the step.",
+                gain,
+                "warning" if measure > warning_above else None,
+            )
+
+
+@joint_rule(
+    "warning", usd(DRIVEN[0], "...", DRIVEN[1], (HINGE, "...\n" + STIFFNESS.replace("%", "10")))
+)
+def drive_ignored(scene: Scene, physics: Physics) -> Faults:
+    """Drive gains are written without DriveAPI, so no engine reads them."""
+    return reported(scene, Trouble.UNREAD_DRIVE)

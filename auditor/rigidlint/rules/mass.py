@@ -1,0 +1,266 @@
+"""Rules about how much bodies weigh."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from math import inf, isnan
+from typing import TYPE_CHECKING
+
+from rigidlint.rules.examples import LINK, usd, x3d
+from rigidlint.rules.findings import Fault, Faults
+from rigidlint.rules.rule import rule
+from rigidlint.rules.shared import fault_of
+from rigidlint.rules.wording import number, quote
+from rigidlint.scene import Body, Collider, Inertial, Scene, Trouble
+
+if TYPE_CHECKING:
+    from rigidlint.physics import Physics
+
+mass_rule = partial(rule, family="mass")
+
+OSMIUM = 22_600.0  # kg/m³, the densest element
+AIR = 1.2  # kg/m³
+# The usual advice of 10:1 fires on 24 of 32 real robots, and 1000:1 on none.
+RATIO_INFO = 100.0
+RATIO_WARNING = 1000.0
+
+# Under any of these, a body's size or mass is not what its author meant.
+SIZE_IN_DOUBT = (
+    "units-missing",
+    "units-mismatch",
+    "reference-unresolved",
+    "field-invalid",
+    "body-transform-invalid",
+    "collider-zero-volume",
+    "collider-mesh-invalid",
+    "collider-unsupported",
+    "collider-extent-mismatch",
+)
+MASS_IN_DOUBT = ("mass-invalid", "mass-ignored", "mass-unresolvable", *SIZE_IN_DOUBT)
+
+
+def inertials(scene: Scene) -> Iterator[tuple[Body | Collider, Inertial]]:
+    yield from ((body, body.inertial) for body in scene.bodies)
+    yield from ((collider, collider.inertial) for collider in scene.colliders if collider.inertial)
+
+
+def has_volume(collider: Collider, physics: Physics) -> bool:
+    if collider.extent:
+        scale = physics.solids.scale[physics.row[collider]]
+        return all(side > 0 for side in (*collider.extent.si, *scale))
+    return collider in physics.with_volume
+
+
+def underivable_bodies(scene: Scene, physics: Physics) -> Iterator[Body]:
+    held: dict[Body | None, list[Collider]] = defaultdict(list)
+    for collider in scene.colliders:
+        held[collider.holder].append(collider)
+    for body in scene.bodies:
+        total = body.stray_mass
+        for owner in (body, *held[body]):
+            if owner.inertial and owner.inertial.mass and not isnan(owner.inertial.mass.si):
+                total += owner.inertial.mass.si
+        if not total > 0 and not any(c.enabled and has_volume(c, physics) for c in held[body]):
+            yield body
+
+
+def massless_links(scene: Scene, physics: Physics) -> Iterator[Body]:
+    """The moving links that have no mass, and are welded to none."""
+    graph = physics.graph
+    for body in dict.fromkeys(joint.ends[1].body for joint in graph.tree_joints if joint.axes):
+        negative = body and body.inertial.mass and body.inertial.mass.si != 0
+        if body and graph.moves(body) and not (physics.welded_mass[graph.welds[body]] or negative):
+            yield body
+
+
+@mass_rule(
+    "error",
+    usd("radius = 0.1", "radius = 0", "...", (LINK, "float physics:density = 500")),
+    peers=("RB.011",),
+    yields_to=("reference-unresolved",),
+)
+def mass_unresolvable(scene: Scene, physics: Physics) -> Faults:
+    """A body has no mass, and nothing to derive one from.
+
+    Take the body's subtree without the bodies nested in it. The body passes if the mass authored
+    there adds up to more than zero, or if one of its enabled colliders has volume at world scale.
+    An `extent` decides only for a collider that authors no dimension of its own. It is a warning
+    on a kinematic or disabled body. X3D never derives mass. In URDF and MJCF a link may be
+    massless if it is welded to one with mass.
+    """
+    if scene.dialect.derives_mass:
+        for body in underivable_bodies(scene, physics):
+            yield Fault(
+                body,
+                "It has no mass, and no collider with volume to derive one from; nested bodies "
+                "do not count. Engines give it 0 or 1 kg, or refuse it.",
+                "author a mass above 0, or give it a solid collider.",
+                severity=None if body.kind == "dynamic" else "warning",
+            )
+    elif scene.dialect.zero_mass == "massless":
+        for body in massless_links(scene, physics):
+            yield Fault(
+                body,
+                "It moves on a joint, but neither it nor anything welded to it has mass. "
+                "Engines refuse it or make a mass up.",
+                "give it a mass and an inertia.",
+            )
+
+
+@mass_rule(
+    "error", usd(LINK, "float physics:mass = -2"), x3d('mass="2"', 'mass="0"'), peers=("PXR",)
+)
+def mass_invalid(scene: Scene, physics: Physics) -> Faults:
+    """A mass or density is negative or not finite, at any time.
+
+    In X3D zero is invalid too, and a warning on a fixed body. In USD zero means unset.
+    """
+    for owner, inertial in inertials(scene):
+        seen = set()
+        for value in (inertial.mass, inertial.density, *inertial.samples):
+            if value is None or 0 < value.si < inf or value.field in seen:
+                continue
+            if value.si != 0:
+                seen.add(value.field)
+                message = f"{quote(value)} is not physical. Engines refuse it, or ignore it."
+                yield Fault(owner, message, "write a finite value above 0.", value)
+            elif scene.dialect.zero_mass == "invalid":
+                fixed = isinstance(owner, Body) and owner.kind != "dynamic"
+                yield Fault(
+                    owner,
+                    f"{quote(value)}, but a mass must be above 0. Some players hold such a body "
+                    "still, and others fail.",
+                    "write a mass above 0. To hold a body still, make it fixed.",
+                    value,
+                    "warning" if fixed else None,
+                )
+
+
+@mass_rule(
+    "info",
+    usd(LINK, ""),
+    peers=("RB.007",),
+    yields_to=("mass-invalid", "mass-ignored", "reference-unresolved"),
+)
+def mass_implicit(scene: Scene, physics: Physics) -> Faults:
+    """A body's mass is derived from the volume of its colliders.
+
+    It is a warning where the density is the default one and the body is jointed to bodies that
+    author their mass, since a mass was then probably lost.
+    """
+    beside_authored = {
+        body
+        for joint in (physics.graph.joints if physics.derived else ())
+        if any(other not in physics.derived for other in joint.bodies)
+        for body in joint.bodies
+    }
+    for body, shares in physics.derived.items():
+        derived = [share for share in shares if share.density and share.mass > 0]
+        if derived:
+            densities = dict.fromkeys(f"{number(s.density)} kg/m³ ({s.source})" for s in derived)
+            by_default = all(share.source == "default density" for share in shares)
+            suspect = by_default and body.kind == "dynamic" and body in beside_authored
+            yield Fault(
+                body,
+                f"It weighs {number(physics.mass_of(body))} kg, derived from "
+                f"{number(sum(share.volume for share in derived))} m³ at {', '.join(densities)}"
+                + (", while a body jointed to it authors its mass." if suspect else "."),
+                "author its mass, so that every engine uses the same one.",
+                severity="warning" if suspect else None,
+            )
+
+
+@mass_rule("warning", usd(LINK, "double physics:mass = 2"))
+def mass_ignored(scene: Scene, physics: Physics) -> Faults:
+    """A mass or density is written where engines do not read it.
+
+    That is on an Xform between a body and its colliders, without MassAPI, with the wrong
+    attribute type, or as time samples only. It is an error where the body is left with no mass.
+    """
+
+    def weightless(body: object) -> bool:
+        return isinstance(body, Body) and body.kind == "dynamic" and not physics.mass_of(body)
+
+    for problem in scene.problems:
+        if problem.trouble is Trouble.UNREAD_MASS:
+            yield fault_of(problem, "error" if any(map(weightless, problem.affects)) else None)
+    for collider in scene.colliders:
+        mass = collider.inertial and collider.inertial.mass
+        if mass and mass.si > 0 and not collider.enabled and weightless(collider.body):
+            yield Fault(
+                collider,
+                f"{quote(mass, 'kg')} is on a disabled collider, which adds no mass, so its body "
+                "has none.",
+                "move the mass to the body.",
+                mass,
+                "error",
+            )
+
+
+@mass_rule(
+    "warning",
+    usd(LINK, "float physics:mass = 500"),
+    x3d('mass="2"', 'mass="500"'),
+    yields_to=MASS_IN_DOUBT,
+)
+def density_implausible(
+    scene: Scene, physics: Physics, *, lowest: float = AIR, highest: float = OSMIUM
+) -> Faults:
+    """A body's authored mass makes it denser than osmium or lighter than air.
+
+    The volume is that of the hull of its collision and visual geometry. Bodies that cannot move
+    are not judged. In X3D, where masses may be relative, it is an info.
+    """
+    bodies = [
+        body
+        for body in scene.bodies
+        if (mass := body.inertial.mass) and mass.authored and mass.si > 0
+        if physics.graph.moves(body)
+    ]
+    for body, amount, volume in physics.envelopes.odd_densities(bodies, lowest, highest):
+        assert body.inertial.mass
+        comparison = "denser than osmium" if amount > highest * volume else "lighter than air"
+        yield Fault(
+            body,
+            f"{quote(body.inertial.mass, 'kg')} in a hull of {number(volume, 3)} m³ is "
+            f"{number(amount / volume, 3)} kg/m³, {comparison}. It will not move as it looks.",
+            f"check the units of mass and size. As water it would weigh {number(volume * 1000, 3)} kg.",
+            body.inertial.mass,
+            "info" if scene.dialect.relative_masses else None,
+        )
+
+
+@mass_rule(
+    "warning",
+    usd(LINK, "float physics:mass = 0.006"),
+    x3d('mass="2"', 'mass="0.006"'),
+    yields_to=("mass-invalid", "mass-ignored", "field-invalid", "reference-unresolved"),
+)
+def mass_ratio(
+    scene: Scene,
+    physics: Physics,
+    *,
+    info_above: float = RATIO_INFO,
+    warning_above: float = RATIO_WARNING,
+) -> Faults:
+    """A moving joint links two dynamic bodies of very different mass.
+
+    Bodies welded by fixed joints count as one. It is an info above 100:1, and a warning above
+    1000:1.
+    """
+    graph, masses = physics.graph, physics.welded_mass
+    for joint, *_ in graph.between.values():
+        first, second = (graph.welds[end.body] for end in joint.ends)
+        if first is second or first in graph.anchored or second in graph.anchored:
+            continue
+        light, heavy = sorted((masses[first], masses[second]))
+        if light > 0 and heavy > min(info_above, warning_above) * light:
+            yield Fault(
+                joint,
+                f"It links {number(heavy)} kg to {number(light)} kg, a ratio of "
+                f"{number(heavy / light, 3)}:1. Iterative solvers let such a joint stretch and jitter.",
+                f"check both masses, or raise the lighter to {number(heavy / info_above, 3)} kg.",
+                severity=None if heavy > warning_above * light else "info",
+            )

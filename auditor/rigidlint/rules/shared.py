@@ -1,0 +1,50 @@
+"""Steps that several rules take."""
+
+from collections.abc import Iterator
+
+from rigidlint.rules.findings import Fault, Faults, Severity
+from rigidlint.rules.wording import allowed_range, quote
+from rigidlint.scene import Entity, Problem, Scene, Setting, Topic, Trouble
+
+DEFAULT_TIME_STEP = 1 / 60  # of PhysX, and of most X3D players
+
+
+def fault_of(problem: Problem, severity: Severity | None = None) -> Fault:
+    related = problem.affects
+    incomplete = problem.trouble is Trouble.UNOPENED
+    return Fault(
+        problem.entity, problem.detail, problem.remedy, problem.field, severity, related, incomplete
+    )
+
+
+def reported(scene: Scene, trouble: Trouble, severity: Severity | None = None) -> Faults:
+    """The problems of one kind that the adapter met."""
+    return (fault_of(p, severity) for p in scene.problems if p.trouble is trouble)
+
+
+def setting_lists(scene: Scene) -> Iterator[tuple[Entity, list[Setting]]]:
+    groups = (scene.worlds, scene.bodies, scene.colliders, scene.materials, scene.articulations)
+    for entities in (*groups, scene.joints):
+        yield from ((entity, entity.settings) for entity in entities if entity.settings)
+    for joint in scene.joints:
+        for axis in joint.axes:
+            if axis.settings:
+                yield joint, axis.settings
+
+
+def out_of_range(scene: Scene, topic: Topic, consequence: str) -> Faults:
+    for entity, settings in setting_lists(scene):
+        for setting in settings:
+            parameter, value = setting.parameter, setting.value
+            if parameter.topic != topic or not value.authored:
+                continue
+            amounts = value.si if isinstance(value.si, tuple) else (value.si,)
+            if not all(map(parameter.allows, amounts)):
+                outcome = "Some engines accept it." if parameter.tolerated else consequence
+                yield Fault(
+                    entity,
+                    f"{quote(value, parameter.unit)} is out of range. {outcome}",
+                    f"it must be {allowed_range(parameter)}.",
+                    value,
+                    "warning" if parameter.tolerated else None,
+                )

@@ -1,0 +1,172 @@
+"""The records of the scene graph. Poses are in the world frame, at the start."""
+
+from collections.abc import Callable
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from rigidlint.scene.dialect import Dialect
+from rigidlint.scene.problems import Problem
+from rigidlint.scene.shapes import Geometry, Shape
+from rigidlint.scene.values import Entity, Location, Pose, Setting, Value, Vector
+
+BodyKind: TypeAlias = Literal["dynamic", "kinematic", "static"]
+JointKind: TypeAlias = Literal[
+    "fixed", "hinge", "slider", "ball", "universal", "double-hinge", "distance", "motor", "generic"
+]
+Motion: TypeAlias = Literal["turn", "slide", "distance"]
+
+
+class World(Entity, kw_only=True):
+    """One simulation: its gravity, and its solver's parameters in `settings`."""
+
+    gravity: Value[Vector]
+
+
+class Material(Entity, kw_only=True):
+    """Friction, restitution and density, in `settings`."""
+
+
+class Inertial(Struct, eq=False):
+    """The mass properties that a body or collider states. None means not stated."""
+
+    mass: Value[float] | None = None
+    density: Value[float] | None = None
+    center: Value[Vector] | None = None  # in its owner's local coordinates
+    inertia: Value[Vector] | None = None  # nine numbers, about the centre, in the frame of `axes`
+    axes: Value[Vector] | None = None  # a quaternion: w, x, y, z
+    other_inertia: Value[Vector] | None = None  # one engine's own tensor, in its owner's frame
+    model: Shape | None = None  # gives the inertia, in place of the tensor
+    samples: tuple[Value[float], ...] = ()  # mass and density at other times
+
+
+class Body(Entity, kw_only=True):
+    pose: Pose
+    inertial: Inertial
+    label: str = ""  # the name that it is shown under, where that differs
+    kind: BodyKind = "dynamic"
+    enabled: bool = True
+    parent: "Body | None" = None
+    world: World | None = None
+    colliders: "list[Collider]" = []
+    stray_mass: float = 0.0  # declared below it, on something that is no collider
+    transformable: bool = True
+    instanced: bool = False  # inside an instance, where a simulator cannot write its pose
+    resets_transform: bool = False
+    posed: bool = True  # False where only animation says where it starts
+
+
+class Collider(Entity, kw_only=True):
+    pose: Pose
+    shape: Shape | None  # None where no usable shape was found; a problem says why
+    body: Body | None = None  # what it moves with; None for static scenery
+    holder: Body | None = None  # the nearest body above it, even a disabled one
+    enabled: bool = True
+    approximation: Value[str] | None = None
+    inertial: Inertial | None = None
+    material: Material | None = None
+    extent: Value[Vector] | None = None  # its sides, where they are all that is authored
+    world: World | None = None
+    listed: bool = True  # False where its world's collision set leaves it out
+    group: int = 1  # two colliders touch if either one's group has a bit of the other's mask
+    mask: int = 1
+
+
+class Attachment(Struct, eq=False):
+    """One side of a joint. Its frame is `position` and `rotation`, seen from `base`."""
+
+    body: Body | None  # None for the world
+    base: Pose
+    position: Vector = (0.0, 0.0, 0.0)
+    rotation: Value[Vector] | None = None  # a quaternion: w, x, y, z
+
+
+class Axis(Struct, eq=False):
+    """A way in which a joint lets its second body move. Ways that are not listed are locked."""
+
+    motion: Motion
+    direction: Value[Vector]  # in the joint's frame
+    lower: Value[float] | None = None
+    upper: Value[float] | None = None
+    state: Value[float] | None = None
+    settings: list[Setting] = []  # drive gains, friction, armature, effort and speed limits
+
+
+class Mimic(Struct, eq=False):
+    """This joint's position is `offset + ratio * leader`."""
+
+    leader: str
+    ratio: float = 1.0
+    offset: float = 0.0
+
+
+class Joint(Entity, kw_only=True):
+    kind: JointKind
+    ends: tuple[Attachment, Attachment]
+    axes: list[Axis] = []
+    world: World | None = None
+    enabled: bool = True
+    collides: bool = False  # whether its two bodies collide with each other
+    closes_loop: bool = False  # excluded from its articulation
+    adds_mobility: bool = False  # joints beside it add freedoms instead of removing them
+    mimic: Mimic | None = None
+
+    @property
+    def bodies(self) -> list[Body]:
+        return [end.body for end in self.ends if end.body is not None]
+
+
+class Articulation(Entity, kw_only=True):
+    """Marks the jointed groups that hold `bodies` for a reduced-coordinate solver."""
+
+    bodies: list[Body] = []
+    root: Body | None = None  # where the mark is on a body itself
+    parent: "Articulation | None" = None
+    self_collision: bool = True
+
+
+class Filter(Struct, eq=False):
+    """No collider of `first` touches one of `second`; or, if `inverted`, any other."""
+
+    first: frozenset[Collider]
+    second: frozenset[Collider]
+    inverted: bool = False
+
+
+def _nowhere(entity: Entity, field: str | None) -> Location:
+    return Location(site=entity.path)
+
+
+def _no_visuals(body: Body) -> list[Geometry]:
+    return []
+
+
+class Scene(Entity, kw_only=True):
+    """Everything that is physical in one file, or in one variant of it."""
+
+    dialect: Dialect
+    worlds: list[World] = []
+    bodies: list[Body] = []
+    colliders: list[Collider] = []
+    materials: list[Material] = []
+    joints: list[Joint] = []
+    articulations: list[Articulation] = []
+    filters: list[Filter] = []
+    problems: list[Problem] = []
+    up: Vector = (0.0, 1.0, 0.0)
+    length_unit: Value[float] = Value(1.0, "", authored=False)
+    variant: str | None = None
+    # Both are costly, so they are asked only to confirm or to place a finding.
+    locate: Callable[[Entity, str | None], Location] = _nowhere
+    visuals: Callable[[Body], list[Geometry]] = _no_visuals
+
+    @property
+    def has_physics(self) -> bool:
+        return bool(
+            self.worlds
+            or self.bodies
+            or self.colliders
+            or self.joints
+            or self.materials
+            or self.articulations
+        )

@@ -1,0 +1,66 @@
+"""Rotations and poses, for adapters and physics alike. Leading array dimensions are batches."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rigidlint.scene.values import Array, Pose
+
+IDENTITY: Pose = np.eye(4)
+IDENTITY.flags.writeable = False
+
+
+def unit(vectors: ArrayLike) -> Array:
+    """Scale to length 1. A zero vector stays zero."""
+    array = np.asarray(vectors, dtype=float)
+    length = np.linalg.norm(array, axis=-1, keepdims=True)
+    with np.errstate(invalid="ignore"):
+        return array / np.where(length > 0, length, 1.0)
+
+
+def quaternion_matrix(quaternions: ArrayLike) -> Array:
+    """(..., 4) as w, x, y, z -> (..., 3, 3). A zero quaternion gives the identity."""
+    w, x, y, z = np.moveaxis(unit(quaternions), -1, 0)
+    entries = [
+        *(1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)),
+        *(2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x)),
+        *(2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)),
+    ]
+    return np.stack(entries, axis=-1).reshape(*np.shape(w), 3, 3)
+
+
+def axis_angle_matrix(axes: ArrayLike, angles: ArrayLike) -> Array:
+    """(..., 3) and (...) -> (..., 3, 3)."""
+    half = np.asarray(angles, dtype=float)[..., None] / 2
+    with np.errstate(invalid="ignore"):
+        return quaternion_matrix(np.concatenate([np.cos(half), unit(axes) * np.sin(half)], -1))
+
+
+def pose(rotation: ArrayLike, position: ArrayLike) -> Pose:
+    """(..., 3, 3) and (..., 3) -> (..., 4, 4)."""
+    result = np.zeros((*np.shape(position)[:-1], 4, 4))
+    result[..., :3, :3], result[..., :3, 3], result[..., 3, 3] = rotation, position, 1
+    return result
+
+
+def stacked(poses: list[Pose]) -> Array:
+    return np.array(poses, dtype=float).reshape(-1, 4, 4)
+
+
+def rotation_of(linear: Array) -> Array:
+    """The rotation in (..., 3, 3) matrices. A mirror counts as a negative scale on every axis."""
+    columns = linear * np.where(np.linalg.det(linear) < 0, -1.0, 1.0)[..., None, None]
+    x = unit(columns[..., 0])
+    z = unit(np.cross(x, columns[..., 1]))
+    rotation = np.stack([x, np.cross(z, x), z], axis=-1)
+    usable = np.abs((z * z).sum(-1) - 1) < 1e-6
+    return np.where(usable[..., None, None], rotation, np.eye(3))
+
+
+def apply(matrices: Array, vectors: Array) -> Array:
+    """(..., 3, 3) times (..., 3)."""
+    return np.einsum("...ij,...j->...i", matrices, vectors)
+
+
+def turned(rotations: Array, tensors: Array) -> Array:
+    """Tensors (..., 3, 3) as seen from outside the frames `rotations`."""
+    return rotations @ tensors @ rotations.mT

@@ -1,0 +1,135 @@
+"""Generate the benchmark's scenes. Every mesh is different, so no result can be shared."""
+
+from pathlib import Path
+
+import numpy as np
+import trimesh
+from pxr import Gf, Sdf, Vt
+
+LINKS = 20
+PITCH = 0.2
+LINK_MASS = 1.5
+SPHERE = trimesh.creation.icosphere(subdivisions=3)  # 1,280 triangles
+
+
+def link_points(random):
+    """An egg shape that fills most of a link's length."""
+    radii = np.array([0.04, 0.04, 0.09]) * random.uniform(0.9, 1.0, 3)
+    return SPHERE.vertices * radii * (1 + random.uniform(-0.05, 0.05) * SPHERE.vertices[:, :1])
+
+
+def prim(parent, name, kind, apis=(), attributes=()):
+    spec = Sdf.PrimSpec(parent, name, Sdf.SpecifierDef, kind)
+    if apis:
+        spec.SetInfo("apiSchemas", Sdf.TokenListOp.Create(prependedItems=list(apis)))
+    for type_name, key, value in attributes:
+        Sdf.AttributeSpec(spec, key, Sdf.ValueTypeNames.Find(type_name)).default = value
+    return spec
+
+
+def placed(position):
+    return [
+        ("double3", "xformOp:translate", Gf.Vec3d(*position)),
+        ("token[]", "xformOpOrder", ["xformOp:translate"]),
+    ]
+
+
+def mesh(random):
+    return [
+        ("point3f[]", "points", Vt.Vec3fArray.FromNumpy(link_points(random))),
+        ("int[]", "faceVertexCounts", Vt.IntArray.FromNumpy(np.full(len(SPHERE.faces), 3))),
+        ("int[]", "faceVertexIndices", Vt.IntArray.FromNumpy(SPHERE.faces.ravel())),
+    ]
+
+
+def add_geometry(parent, index, random, meshes):
+    if meshes:
+        prim(parent, "visual", "Mesh", (), mesh(random))
+    if meshes and index % 2:
+        apis = ["PhysicsCollisionAPI", "PhysicsMeshCollisionAPI"]
+        hull = ("token", "physics:approximation", "convexHull")
+        prim(parent, "collider", "Mesh", apis, [*mesh(random), hull])
+    elif meshes:
+        size = [("double", "radius", 0.04), ("double", "height", 0.1)]
+        prim(parent, "collider", "Capsule", ["PhysicsCollisionAPI"], size)
+    else:
+        size = [("double", "radius", 0.04), ("double", "height", 0.18)]
+        prim(parent, "collider", "Cylinder", ["PhysicsCollisionAPI"], size)
+
+
+def add_robot(parent, name, position, random, *, meshes=True, library=None, link="link"):
+    robot = prim(parent, name, "Xform", ["PhysicsArticulationRootAPI"], placed(position))
+    for index in range(LINKS):
+        mass = [
+            ("float", "physics:mass", LINK_MASS),
+            ("float3", "physics:diagonalInertia", Gf.Vec3f(0.003, 0.003, 0.001)),
+            ("quatf", "physics:principalAxes", Gf.Quatf(1)),
+            ("point3f", "physics:centerOfMass", Gf.Vec3f(0)),
+        ]
+        apis = ["PhysicsRigidBodyAPI", "PhysicsMassAPI"]
+        body = prim(robot, f"{link}{index}", "Xform", apis, mass + placed((0, 0, PITCH * index)))
+        if library is None:
+            add_geometry(body, index, random, meshes)
+        else:
+            shared = prim(library, f"geometry{index}", "Xform")
+            add_geometry(shared, index, random, meshes)
+            instance = prim(body, "geometry", "Xform")
+            instance.instanceable = True
+            instance.referenceList.Prepend(Sdf.Reference(primPath=shared.path))
+        if index:
+            settings = [
+                ("point3f", "physics:localPos0", Gf.Vec3f(0, 0, PITCH / 2)),
+                ("point3f", "physics:localPos1", Gf.Vec3f(0, 0, -PITCH / 2)),
+                ("float", "physics:lowerLimit", -90),
+                ("float", "physics:upperLimit", 90),
+            ]
+            joint = prim(robot, f"{link}_joint{index}", "PhysicsRevoluteJoint", (), settings)
+            for side in (0, 1):
+                target = robot.path.AppendChild(f"{link}{index - 1 + side}")
+                Sdf.RelationshipSpec(joint, f"physics:body{side}").targetPathList.Append(target)
+
+
+def new_layer(path, default_prim):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    layer = Sdf.Layer.CreateNew(str(path))
+    layer.defaultPrim = default_prim
+    for key, value in {"metersPerUnit": 1.0, "kilogramsPerUnit": 1.0, "upAxis": "Z"}.items():
+        layer.pseudoRoot.SetInfo(key, value)
+    return layer
+
+
+def grid(index):
+    return (index % 64, index // 64, 0)
+
+
+def robot(path, seed=0):
+    layer = new_layer(path, "Robot")
+    add_robot(layer, "Robot", (0, 0, 0), np.random.default_rng(seed))
+    layer.Save()
+
+
+def robot_folder(folder, count):
+    for index in range(count):
+        robot(Path(folder) / f"robot{index:03}.usdc", seed=index)
+
+
+def robot_stage(path, count, *, meshes=True, renamed=False):
+    layer = new_layer(path, "World")
+    world, random = prim(layer, "World", "Xform"), np.random.default_rng(0)
+    name, link = ("machine", "part") if renamed else ("robot", "link")
+    for index in range(count):
+        add_robot(world, f"{name}{index}", grid(index), random, meshes=meshes, link=link)
+    layer.Save()
+
+
+def instanced_stage(path, count):
+    asset = new_layer(Path(path).with_name("instanced_robot.usdc"), "Robot")
+    library = Sdf.PrimSpec(asset, "Library", Sdf.SpecifierClass)
+    add_robot(asset, "Robot", (0, 0, 0), np.random.default_rng(0), library=library)
+    asset.Save()
+    layer = new_layer(path, "World")
+    world = prim(layer, "World", "Xform")
+    for index in range(count):
+        copy = prim(world, f"robot{index}", "Xform", (), placed(grid(index)))
+        copy.referenceList.Prepend(Sdf.Reference("./instanced_robot.usdc"))
+    layer.Save()
