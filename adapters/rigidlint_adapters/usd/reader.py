@@ -218,7 +218,7 @@ class StageReader:
             settings=attributes.settings(*BODY_SETTINGS),
             transformable=prim.IsA(UsdGeom.Xformable),
             instanced=prim.IsInstanceProxy() and not context.copy,
-            resets_transform=bool(context.holder) and self.transforms.GetResetXformStack(prim),
+            resets_transform=bool(context.holder) and self.transforms.GetLocalTransformation(prim)[1],
             posed=context.posed,
         )
         if attributes.flag("physxRigidBody:disableGravity", False):

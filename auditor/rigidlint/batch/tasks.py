@@ -1,5 +1,7 @@
 """Units of work. The same task runs in this process, in a worker, or on a cluster."""
 
+import os
+import sys
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -45,6 +47,8 @@ class Task(Struct, kw_only=True, tag=True):
         except MemoryError:
             return self.failure("there is not enough memory for it")
         except Exception as error:
+            if os.environ.get("RIGIDLINT_DEBUG"):
+                sys.excepthook(type(error), error, error.__traceback__)
             detail = " ".join(str(error).split())[-300:]
             return self.failure(
                 f"reading it failed unexpectedly ({type(error).__name__}: {detail})"

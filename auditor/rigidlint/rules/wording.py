@@ -1,7 +1,7 @@
 """How messages show numbers and values."""
 
 from collections.abc import Iterable
-from math import inf, isclose, isnan
+from math import inf
 from typing import Any
 
 from rigidlint.scene import Parameter, Value
@@ -31,11 +31,7 @@ def quote(value: Value[Any], unit: str = "") -> str:
     text = f"{value.field} = {number(written, 7)}"
     if not value.authored:
         return f"{text} (the default)"
-    if isinstance(written, float | int) and not isnan(written):
-        same = isclose(written, value.si)
-    else:
-        same = number(written) == number(value.si)
-    return text if same or not unit else f"{text} ({number(value.si)} {unit})"
+    return text if not unit or number(written) == number(value.si) else f"{text} ({number(value.si)} {unit})"
 
 
 def allowed_range(parameter: Parameter) -> str:

@@ -80,7 +80,7 @@ def sleepers(scene: Scene) -> list[World | Body]:
     x3d_adding(
         "World", 'autoDisable="true" disableLinearSpeed="0.01" disableAngularSpeed="%"', "0", "0.01"
     ),
-    yields_to=("field-invalid",),
+    yields_to=("field-invalid", "solver-parameter-range"),
 )
 def auto_disable_ineffective(scene: Scene, physics: Physics) -> Faults:
     """autoDisable is on and a speed threshold is 0, so nothing ever rests.

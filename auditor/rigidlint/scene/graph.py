@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from rigidlint.scene.dialect import Dialect
 from rigidlint.scene.problems import Problem
@@ -154,7 +154,7 @@ class Scene(Entity, kw_only=True):
     filters: list[Filter] = []
     problems: list[Problem] = []
     up: Vector = (0.0, 1.0, 0.0)
-    length_unit: Value[float] = Value(1.0, "", authored=False)
+    length_unit: Value[float] = field(default_factory=lambda: Value(1.0, "", authored=False))
     variant: str | None = None
     # Both are costly, so they are asked only to confirm or to place a finding.
     locate: Callable[[Entity, str | None], Location] = _nowhere

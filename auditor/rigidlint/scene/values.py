@@ -8,10 +8,13 @@ from msgspec import Struct
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    Array: TypeAlias = NDArray[Any]
+else:
+    Array = Any  # so that the graph and the rules can be imported without numpy
+
 T = TypeVar("T")
 
-Array: TypeAlias = "NDArray[Any]"
-Pose: TypeAlias = "NDArray[Any]"  # 4x4, acts on columns, in metres, with any scale or shear kept
+Pose: TypeAlias = Array  # 4x4, acts on columns, in metres, with any scale or shear kept
 Vector: TypeAlias = tuple[float, ...]
 Topic: TypeAlias = Literal["solver", "body", "material", "joint"]
 
