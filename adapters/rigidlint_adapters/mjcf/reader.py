@@ -9,6 +9,7 @@ import numpy as np
 from rigidlint.scene import (
     Articulation,
     Body,
+    BodyKind,
     Collider,
     Dialect,
     Faces,
@@ -122,11 +123,16 @@ class ModelReader:
                 **self.identity("body", model.body(row).name, row),
                 pose=parent.pose @ local[row] if parent else local[row],
                 inertial=self.inertial(row, authored=row in stated),
-                kind="kinematic" if model.body_mocapid[row] >= 0 else "dynamic",
+                kind=self.kind(row),
                 parent=parent,
                 world=self.scene.worlds[0],
             )
             self.scene.bodies.append(body)
+
+    def kind(self, row: int) -> BodyKind:
+        if self.model.body_mocapid[row] >= 0:
+            return "kinematic"
+        return "dynamic" if self.model.body_weldid[row] else "static"
 
     def inertial(self, row: int, *, authored: bool) -> Inertial:
         model = self.model

@@ -209,6 +209,8 @@ class RobotReader:
             *self.scene.bodies,
         ):
             stack = [] if top in placed else [top]
+            if top and stack:
+                top.posed = len(placed) == 1  # nothing says where a second tree stands
             placed.add(top)
             while stack:
                 parent = stack.pop()
@@ -220,6 +222,7 @@ class RobotReader:
                     if second.body and second.body not in placed:
                         placed.add(second.body)
                         second.body.pose, second.body.parent = first.base, parent
+                        second.body.posed = parent is None or parent.posed
                         stack.append(second.body)
 
     def shape(self, fields: Elements) -> Shape | None:

@@ -54,8 +54,9 @@ def composition_problems(stage: Any, reading: Reading) -> Iterator[Problem]:
             detail = "An asset path's expression cannot be evaluated"
         else:
             continue
-        prim = stage.GetPrimAtPath(path.StripAllVariantSelections().GetPrimPath() if path else "/")
-        if prim and not is_shading(prim):
+        found = map(stage.GetPrimAtPath, reversed(path.StripAllVariantSelections().GetPrefixes()))
+        prim = next(filter(None, found), stage.GetPseudoRoot())
+        if not is_shading(prim):
             yield Problem(
                 Trouble.UNOPENED,
                 Entity(path=str(prim.GetPath()), name=prim.GetName(), origin=prim),

@@ -4,7 +4,7 @@ import codecs
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -56,16 +56,17 @@ def explain_failure(path: str, diagnostics: str) -> str:
 
 
 def open_layer(path: str) -> Any:
+    diagnostics = ""
     try:
         now, layer = stamp(path), Sdf.Layer.Find(path)
         if layer and not layer.dirty and _opened.get(path) != now:
             layer.Reload(force=path in _opened)
         _opened[path] = now
-        layer, diagnostics = layer or Sdf.Layer.FindOrOpen(path), ""
+        layer = layer or Sdf.Layer.FindOrOpen(path)
     except Tf.ErrorException as error:
-        layer, diagnostics = None, str(error)
-    except UnicodeError:  # USD quotes the bytes that it stumbled on
-        layer, diagnostics = None, ""
+        layer = None
+        with suppress(UnicodeError):  # USD quotes the bytes that it stumbled on
+            diagnostics = str(error)
     if not layer:
         raise UnreadableError(explain_failure(path, diagnostics))
     return layer

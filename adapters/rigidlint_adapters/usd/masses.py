@@ -55,6 +55,8 @@ def read_inertial(attributes: Attributes, animated: bool) -> Inertial:
         inertial.inertia = Value((x, 0, 0, 0, y, 0, 0, 0, z), moments.field, moments.written)
     if (axes := attributes.quaternion("physics:principalAxes")) and any(axes.si):
         inertial.axes = axes
+    if bool(moments) != bool(axes) and not (inertial.inertia or inertial.axes):
+        inertial.lone_placeholder = next(value.field for value in (moments, axes) if value)
     full = attributes.get("newton:inertia", (Vt.DoubleArray, Vt.FloatArray), ())
     if len(full) == 6 and any(full):
         xx, yy, zz, xy, xz, yz = (entry * factor for entry in full)

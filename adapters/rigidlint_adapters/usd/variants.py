@@ -51,7 +51,7 @@ class Relevance:
         if (
             spec.hasInheritPaths
             or spec.hasSpecializes
-            or spec.variantSelections
+            or len(spec.variantSelections)
             or spec.HasActive()
         ):
             return True

@@ -34,7 +34,7 @@ from rigidlint_adapters.x3d.geometry import WITHOUT_SURFACE, read_shape
 from rigidlint_adapters.x3d.joints import read_axes
 from rigidlint_adapters.x3d.linker import Linker
 from rigidlint_adapters.x3d.model import LENGTH, MASS
-from rigidlint_adapters.x3d.nodes import Node, locate
+from rigidlint_adapters.x3d.nodes import Node, Site, locate
 from rigidlint_adapters.x3d.survey import physics_nodes
 
 OWN_AXES: Value[Vector] = Value((1.0, 0.0, 0.0, 0.0), "inertia", authored=False)
@@ -50,7 +50,9 @@ def read_scene(source: Any, reading: Reading) -> Scene:
     linker = Linker(library)
     for document in documents:
         linker.link_file(document)
-    return SceneBuilder(linker).build()
+    scene = SceneBuilder(linker).build()
+    scene.origin = Site(documents[0], documents[0].root)
+    return scene
 
 
 class SceneBuilder:

@@ -20,6 +20,7 @@ OTHER_MODELS = (".gltf", ".glb", ".obj", ".stl", ".ply", ".svg", ".wrl", ".wrz",
 
 class Document(Struct, eq=False):
     path: str | None
+    root: Element
     statements: list[Element]
     units: dict[str, float]
     before_4: bool
@@ -49,6 +50,7 @@ def documents_in(data: bytes, path: str | None) -> list[Document]:
     return [
         Document(
             path,
+            root,
             grandchildren(root, "Scene"),
             read_units(root),
             str(root.get("version", "")).strip().startswith("3"),

@@ -37,8 +37,6 @@ class Link(Struct, eq=False):
 
 def locate(entity: Entity, field: str | None) -> Location:
     origin = entity.origin
-    if origin is None:
-        return Location(site=entity.path)
     if isinstance(origin, Node) and origin.sites and field in origin.sites:
         origin = origin.sites[field]
     # Instances of one prototype share its elements, and so do Inlines of one file.

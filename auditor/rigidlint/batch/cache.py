@@ -46,7 +46,7 @@ def code_fingerprint() -> bytes:
         module = sys.modules[name]
         files = [str(f) for top in getattr(module, "__path__", ()) for f in Path(top).rglob("*.py")]
         facts += [(file, stamp(file)) for file in sorted(files or [str(module.__file__)])]
-    return xxhash.xxh3_128_digest(ascii(facts))
+    return xxhash.xxh3_128_digest(ascii(facts).encode())
 
 
 class Cache:

@@ -50,8 +50,7 @@ def kind_of(group: Group, side: Side, *, tell_kinematic: bool) -> str | None:
             if tell_kinematic and any(b.kind == "kinematic" for b in group.bodies)
             else "fixed"
         )
-    is_base = any(body.parent is None for body in group.bodies)
-    return None if is_base and not side.dialect.states_base else "dynamic"
+    return None if side.may_be_fixed(group) else "dynamic"
 
 
 def speed(body: Body, quantity: str) -> float:

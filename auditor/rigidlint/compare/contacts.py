@@ -103,11 +103,11 @@ def compare_filters(pairing: Pairing, colliders: list[dict[int, list[Collider]]]
         )
         if before != after:
             other = colliders[1][second][0]
-            values = ("collide", "are filtered") if before else ("are filtered", "collide")
+            values = ("allowed", "filtered") if before else ("filtered", "allowed")
             note = f"The other one is {(other.body or other).name}."
             yield Difference(
                 "contact-changed",
-                "this body and another",
+                "contact with another body",
                 *pairing.leads(first),
                 values,
                 note=note,

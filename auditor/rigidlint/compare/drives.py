@@ -66,7 +66,7 @@ def compare_drives(pairing: Pairing, ours: Freedom, theirs: Freedom) -> Differen
                 and all(s.parameter.engine for s in kept)
                 and not all(s.parameter.engine for s in stated)
             ):
-                what = f"Its {name} survives only in {kept[0].value.field}, which other engines do not read."
+                what = f"Its {name} survives only in attributes for {kept[0].parameter.engine}."
                 fields = stated[0].value.field, kept[0].value.field
                 yield Difference(
                     "drive-changed", what, *joints, severity="warning", fields=fields, once=True

@@ -34,12 +34,12 @@ def is_isotropic(freedom: Freedom, connection: Connection) -> bool:
     return twins > 1 and (len(alike) == 3 or freedom.axis.motion == "slide")
 
 
-def range_text(freedom: Freedom) -> str:
-    if freedom.range == (-inf, inf):
+def range_text(ends: tuple[float, float], motion: str) -> str:
+    if ends == (-inf, inf):
         return "free"
-    if freedom.axis.motion == "turn":
-        return " to ".join(f"{number(round(degrees(end), 4))}°" for end in freedom.range)
-    return " to ".join(f"{number(round(end, 7))} m" for end in freedom.range)
+    if motion == "turn":
+        return " to ".join(f"{number(round(degrees(end), 4))}°" for end in ends)
+    return " to ".join(f"{number(round(end, 7))} m" for end in ends)
 
 
 def range_cause(ours: Axis, theirs: Axis) -> str | None:
@@ -245,7 +245,7 @@ class JointComparison:
             "joint-changed",
             "range from the start pose",
             *joints,
-            (range_text(ours), range_text(theirs)),
+            (range_text(ours.range, motion), range_text(seen, motion)),
         )
         found.fields = (
             field(ours.axis.lower or ours.axis.upper),
@@ -253,7 +253,7 @@ class JointComparison:
         )
         found.cause = range_cause(ours.axis, theirs.axis)
         if flipped:
-            found.note = "The axis points the other way."
+            found.note = "The axis points the other way; both ranges are along the source's."
             if self.same_range(ours.range, theirs.range, motion):
                 found.cause = "axis-flipped"
         return found

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -13,6 +14,7 @@ from rigidlint.physics.broadphase import intersecting_pairs
 from rigidlint.physics.graph import Partition, sides
 from rigidlint.scene import Array, Body
 
+T = TypeVar("T")
 Pair = tuple[Group, Group]
 ENCODED = re.compile(r"tn__(.*?)(?:_[^\W_]*)?$")  # USD's encoding of names that are no identifiers
 MAX_RIVALS = 32  # of bodies on one spot, enough to know that the place cannot decide
@@ -41,16 +43,13 @@ NAMINGS: tuple[Callable[[Body], Hashable], ...] = (
 )
 
 
-def unique_pairs(
-    ours: Iterable[tuple[Hashable, Group]], theirs: Iterable[tuple[Hashable, Group]]
-) -> list[Pair]:
-    """The groups that share a key which no other has on either side."""
-    indexes: list[dict[Hashable, Group | None]] = [{}, {}]
-    for index, items in zip(indexes, (ours, theirs)):
-        for key, group in items:
-            if key:
-                index[key] = group if index.get(key, group) is group else None
-    return [(a, b) for key, a in indexes[0].items() if a and (b := indexes[1].get(key))]
+def unique_pairs(*both: Iterable[tuple[Hashable, T]]) -> list[tuple[T, T]]:
+    """The items that share a key which no other has on either side."""
+    indexes: list[dict[Hashable, T | None]] = [{}, {}]
+    for index, items in zip(indexes, both):
+        for key, item in items:
+            index[key] = None if key in index else item
+    return [(a, b) for key, a in indexes[0].items() if key and a and (b := indexes[1].get(key))]
 
 
 def near_pairs(ours: Array, theirs: Array, tolerance: float) -> Iterator[tuple[int, int]]:
@@ -91,11 +90,7 @@ class Matcher:
         self.accept(self.sole(self.in_place(3)))
         self.follow_joints()
         self.accept(unique_pairs(*map(self.builds, (0, 1))))
-        self.accept(
-            unique_pairs(
-                *(((f"{self.masses[s][g.index]:.3e}", g) for g in self.left(s)) for s in (0, 1))
-            )
-        )
+        self.accept(unique_pairs(*map(self.weights, (0, 1))))
         self.guess()
         return self.matches()
 
@@ -113,21 +108,11 @@ class Matcher:
         self.partner.setdefault(second, first)
 
     def by_name(self) -> Iterator[Pair]:
-        rest = [side.group_of for side in self.sides]
+        ours, theirs = (dict(side.group_of) for side in self.sides)
         for naming in NAMINGS:
-            keyed = [{body: naming(body) for body in bodies} for bodies in rest]
-            counts = [Counter(keys.values()) for keys in keyed]
-            shared = {key for key, n in counts[0].items() if key and n == 1 and counts[1][key] == 1}
-            yield from unique_pairs(
-                *(
-                    ((k, g[b]) for b, k in keys.items() if k in shared)
-                    for keys, g in zip(keyed, rest)
-                )
-            )
-            rest = [
-                {b: g[b] for b, k in keys.items() if k not in shared}
-                for keys, g in zip(keyed, rest)
-            ]
+            keyed = ([(naming(body), body) for body in bodies] for bodies in (ours, theirs))
+            for first, second in unique_pairs(*keyed):
+                yield ours.pop(first), theirs.pop(second)
 
     def accept_names(self, named: list[Pair]) -> None:
         """Names may tie several groups to one, where a weld was lost or added."""
@@ -162,6 +147,9 @@ class Matcher:
     def sole(pairs: list[Pair]) -> list[Pair]:
         counts = Counter(group for pair in pairs for group in pair)
         return [(a, b) for a, b in pairs if counts[a] == counts[b] == 1]
+
+    def weights(self, side: int) -> Iterator[tuple[Hashable, Group]]:
+        return ((f"{self.masses[side][group.index]:.3e}", group) for group in self.left(side))
 
     def builds(self, side: int) -> Iterator[tuple[Hashable, Group]]:
         """Mass and dimensions, wherever it stands."""

@@ -30,6 +30,9 @@ class Pairing:
             [group for match in found if not match.converted for group in match.source],
             [group for match in found if not match.source for group in match.converted],
         )
+        for side, groups in zip(self.sides, self.unmatched):
+            for group in groups:  # importers make a base that may be fixed a part of the world
+                group.anchored |= side.may_be_fixed(group)
         # Matches that already have a finding from which others would only follow.
         self.moved: set[int] = set()
         self.reshaped: set[int] = set()

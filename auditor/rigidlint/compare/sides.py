@@ -53,6 +53,9 @@ class Side:
     def joints(self) -> dict[str, Joint]:
         return {joint.path: joint for joint in self.scene.joints}
 
+    def may_be_fixed(self, group: Group) -> bool:
+        return not self.dialect.states_base and any(body.parent is None for body in group.bodies)
+
     def owner(self, collider: Collider) -> Body | None:
         return collider.body or collider.holder
 

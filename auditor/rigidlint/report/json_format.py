@@ -23,7 +23,7 @@ def strict(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [strict(item) for item in value]
     if isinstance(value, msgspec.Struct):
-        value = msgspec.structs.asdict(value)
+        return strict(msgspec.to_builtins(value))
     return {key: strict(item) for key, item in value.items()} if isinstance(value, dict) else value
 
 

@@ -64,7 +64,7 @@ def result_data(asset: str, finding: Finding, seen: Counter[str]) -> dict[str, A
             {"id": n, **location(p.file or asset, p.line, p.object)} for n, p in enumerate(places)
         ],
         "partialFingerprints": {
-            "primaryLocationLineHash": f"{xxhash.xxh3_64_hexdigest(identity)}:{seen[identity]}"
+            "primaryLocationLineHash": f"{xxhash.xxh3_64_hexdigest(identity.encode())}:{seen[identity]}"
         },
     }
 

@@ -34,8 +34,12 @@ def by_rule(entry: Entry, *, verbose: bool, infos: bool) -> Iterator[list[Findin
     return (list(alike) for _, alike in groupby(shown, lambda f: (f.severity, f.rule)))
 
 
+def short_name(finding: Finding) -> str:
+    return finding.object.rpartition("/")[2] or "scene"
+
+
 def others(findings: list[Finding]) -> str:
-    names = ", ".join(inert(finding.object) for finding in findings[:NAMED])
+    names = ", ".join(inert(short_name(finding)) for finding in findings[:NAMED])
     count = sum(finding.count for finding in findings)
     return style(f"  and {count:,} more: {names}{', …' if len(findings) > NAMED else ''}", dim=True)
 
@@ -75,8 +79,8 @@ def difference_lines(alike: list[Finding], *, verbose: bool) -> Iterator[str]:
     yield f"  {label(first)}" + (f" cause: {first.cause}" if first.cause else "")
     rows = [("", "source", "converted")]
     for finding in shown:
-        name = finding.object.rpartition("/")[2] or "scene"
-        name += f" and {finding.count - 1:,} more" if finding.count > 1 else ""
+        name = short_name(finding)
+        name += f" (and {finding.count - 1:,} more)" if finding.count > 1 else ""
         if finding.source_value and finding.converted_value:
             rows.append((f"{name}: {finding.field}", finding.source_value, finding.converted_value))
         else:

@@ -203,7 +203,7 @@ def bodies_overlap(
             first.body or first,
             f"It starts {length(found)} inside {other.name}. The solver will throw them apart in "
             "the first steps.",
-            f"move them apart, shrink {first.name}, or filter the pair if they should not collide.",
+            "move them apart, or filter the pair if they should not collide.",
             related=(other,),
         )
 

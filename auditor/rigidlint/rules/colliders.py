@@ -36,7 +36,7 @@ SCALE = (
     'radius = 0.1; double3 xformOp:scale = ({}); uniform token[] xformOpOrder = ["xformOp:scale"]'
 )
 EXTENT = "float3[] extent = [(-0.1, -0.1, -0.1), (0.1, 0.1, 0.1)]"
-MATERIAL = 'def Material "Rubber" (apiSchemas = ["PhysicsMaterialAPI"]) {{ float physics:restitution = {} }}'
+MATERIAL = 'def Material "Rubber" (apiSchemas = ["PhysicsMaterialAPI"]) {{ float physics:restitution = {}; }}'
 OFFSET = """...
 <CollidableOffset containerField="geometry">
   <CollidableShape containerField="collidable" translation="{} 0 0">
@@ -86,7 +86,7 @@ def collider_zero_volume(scene: Scene, physics: Physics) -> Faults:
         elif not finite[row] and shape.kind != "plane":
             message = "Its world transform is not finite, so engines cannot place it."
             yield Fault(collider, message, "correct its position, rotation and scale.")
-        elif flat and physics.graph.moves(collider.body):
+        elif flat:
             yield Fault(
                 collider,
                 f"At world scale this {shape.kind} is flat. On a dynamic body it has no volume "
@@ -182,7 +182,7 @@ def collider_unsupported(scene: Scene, physics: Physics) -> Faults:
     yield from reported(scene, Trouble.NO_SHAPE)
     yield from reported(scene, Trouble.GROUP_AS_SHAPE, "warning")
     for _, collider, shape in shaped(scene, "plane", "mesh"):
-        if shape.kind == "plane" and is_dynamic(collider) and physics.graph.moves(collider.body):
+        if shape.kind == "plane" and is_dynamic(collider):
             message = "A plane is infinite, so it cannot be part of a dynamic body."
             yield Fault(collider, message, "use a thin box, or make the body static.")
         elif collider.approximation and collider.approximation.si not in APPROXIMATIONS:

@@ -20,14 +20,14 @@ def Xform "Arm" (apiSchemas = ["PhysicsArticulationRootAPI"])
     def Xform "Base" (apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsMassAPI"])
     {
         float physics:mass = 8
-        def Cube "Block" (apiSchemas = ["PhysicsCollisionAPI"]) { double size = 0.2 }
+        def Cube "Block" (apiSchemas = ["PhysicsCollisionAPI"]) { double size = 0.2; }
     }
     def Xform "Link" (apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsMassAPI"])
     {
         float physics:mass = 2
         double3 xformOp:translate = (0, 0, 0.3)
         uniform token[] xformOpOrder = ["xformOp:translate"]
-        def Sphere "Ball" (apiSchemas = ["PhysicsCollisionAPI"]) { double radius = 0.1 }
+        def Sphere "Ball" (apiSchemas = ["PhysicsCollisionAPI"]) { double radius = 0.1; }
     }
     def PhysicsRevoluteJoint "Hinge"
     {
@@ -69,7 +69,7 @@ X3D = """\
 # Text in the scenes above that examples edit.
 WORLD = "float physics:gravityMagnitude = 9.81"
 LINK = "float physics:mass = 2"
-BALL = 'def Sphere "Ball" (apiSchemas = ["PhysicsCollisionAPI"]) { double radius = 0.1 }'
+BALL = 'def Sphere "Ball" (apiSchemas = ["PhysicsCollisionAPI"]) { double radius = 0.1; }'
 HINGE = "point3f physics:localPos0 = (0, 0, 0.3)"
 PARTS = 'def Scope "Parts" {}'
 SPHERE = '<Sphere radius="0.1"/>'

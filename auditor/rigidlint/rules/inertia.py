@@ -107,6 +107,9 @@ def inertia_incomplete(scene: Scene, physics: Physics) -> Faults:
         elif part.axes and not part.inertia:
             message = f"{part.axes.field} is set without moments, so engines derive those."
             yield Fault(owner, message, "author the moments too, or remove the axes.", part.axes)
+        elif field := part.lone_placeholder:
+            message = f"{field} is written as unset, without its partner. Some validators refuse that."
+            yield Fault(owner, message, "remove it, or author both moments and axes.", field)
 
 
 @mass_rule(
@@ -126,14 +129,14 @@ def inertia_implausible(
 
     Its radius of gyration, sqrt(trace / 2m), is compared with the distance from its centre of
     mass to its farthest point. X3D's default inertia, the identity, gives at most one info per
-    collection. Bodies that cannot move are not judged.
+    collection. Only dynamic bodies are judged.
     """
     bodies = [
         body
         for body in scene.bodies
         if (inertia := body.inertial.inertia)
         and (inertia.authored or scene.dialect.constant_inertia)
-        if not body.inertial.model and physics.graph.moves(body)
+        if not body.inertial.model and body.kind == "dynamic"
     ]
     odd = list(physics.envelopes.odd_gyrations(bodies, lowest, highest))
     authored = [
@@ -173,13 +176,13 @@ def center_of_mass_outside(
     """An authored centre of mass lies outside the body.
 
     It is outside the hull of the body's collision and visual geometry by over `margin` times
-    that geometry's diagonal. Bodies that cannot move are not judged.
+    that geometry's diagonal. Only dynamic bodies are judged.
     """
     bodies = [
         body
         for body, mass in zip(scene.bodies, physics.mass.tolist())
         if mass and body.inertial.center and body.inertial.center.authored
-        if physics.graph.moves(body)
+        if body.kind == "dynamic"
     ]
     stray = list(physics.envelopes.stray_centers(bodies, margin))
     suggested = physics.suggest([body for body, _, _ in stray])

@@ -191,9 +191,9 @@ def joint_limits_inverted(scene: Scene, physics: Physics) -> Faults:
 
 
 def is_round(amount: float) -> bool:
-    return isclose(amount * 2, round(amount * 2)) or isclose(
-        amount, float(f"{amount:.1g}"), rel_tol=1e-6
-    )
+    """One digit, or whole eighths: halving 90° again and again gives 5.625°."""
+    roundings = (round(amount * 8) / 8, float(f"{amount:.1g}"))
+    return any(isclose(amount, rounded, rel_tol=1e-6) for rounded in roundings)
 
 
 def in_degrees(value: Value[float]) -> bool:

@@ -210,14 +210,14 @@ def density_implausible(
 ) -> Faults:
     """A body's authored mass makes it denser than osmium or lighter than air.
 
-    The volume is that of the hull of its collision and visual geometry. Bodies that cannot move
-    are not judged. In X3D, where masses may be relative, it is an info.
+    The volume is that of the hull of its collision and visual geometry. Only dynamic bodies
+    are judged. In X3D, where masses may be relative, it is an info.
     """
     bodies = [
         body
         for body in scene.bodies
         if (mass := body.inertial.mass) and mass.authored and mass.si > 0
-        if physics.graph.moves(body)
+        if body.kind == "dynamic"
     ]
     for body, amount, volume in physics.envelopes.odd_densities(bodies, lowest, highest):
         assert body.inertial.mass

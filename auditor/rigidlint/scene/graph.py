@@ -36,6 +36,7 @@ class Inertial(Struct, eq=False):
     inertia: Value[Vector] | None = None  # nine numbers, about the centre, in the frame of `axes`
     axes: Value[Vector] | None = None  # a quaternion: w, x, y, z
     other_inertia: Value[Vector] | None = None  # one engine's own tensor, in its owner's frame
+    lone_placeholder: str | None = None  # moments or axes written as "unset", without the other
     model: Shape | None = None  # gives the inertia, in place of the tensor
     samples: tuple[Value[float], ...] = ()  # mass and density at other times
 

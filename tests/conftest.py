@@ -1,0 +1,48 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from helpers import CORPUS
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("RIGIDLINT_CACHE_DIR", str(folder))
+    return folder
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Writes files into an empty working directory."""
+    monkeypatch.chdir(tmp_path)
+
+    def write_file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write_file
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if not CORPUS.is_dir():
+        pytest.skip("the corpus of other people's scenes is not beside this checkout")
+    return CORPUS
+
+
+@pytest.fixture
+def sarif_schema():
+    if "SARIF_SCHEMA" not in os.environ:
+        pytest.skip("SARIF_SCHEMA does not name a copy of the SARIF 2.1.0 schema")
+    return json.loads(Path(os.environ["SARIF_SCHEMA"]).read_bytes())
