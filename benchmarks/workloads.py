@@ -1,9 +1,12 @@
 """Generate the benchmark's scenes. Every mesh is different, so no result can be shared."""
 
+import json
+import sys
 from pathlib import Path
 
 import numpy as np
 import trimesh
+from lxml import etree
 from pxr import Gf, Sdf, Vt
 
 LINKS = 20
@@ -133,3 +136,105 @@ def instanced_stage(path, count):
         copy = prim(world, f"robot{index}", "Xform", (), placed(grid(index)))
         copy.referenceList.Prepend(Sdf.Reference("./instanced_robot.usdc"))
     layer.Save()
+
+
+def x3d_robots(count, collider):
+    """The robots of `robot_stage`. `collider` gives each link's geometry node."""
+    for robot_index in range(count):
+        x, y, _ = grid(robot_index)
+        for index in range(LINKS):
+            name = f"robot{robot_index}_link{index}"
+            yield (
+                f'<RigidBody DEF="{name}" mass="{LINK_MASS}" position="{x} {PITCH * index:g} {-y}" '
+                'centerOfMass="0 0 0" inertia="0.003 0 0 0 0.001 0 0 0 0.003">\n'
+                '<CollidableShape containerField="geometry"><Shape containerField="shape">'
+                f"{collider()}</Shape></CollidableShape>\n</RigidBody>\n"
+            )
+            if index:
+                yield (
+                    f'<SingleAxisHingeJoint anchorPoint="{x} {PITCH * (index - 0.5):g} {-y}" '
+                    'axis="1 0 0" minAngle="-1.5708" maxAngle="1.5708">\n'
+                    f'<RigidBody USE="robot{robot_index}_link{index - 1}" containerField="body1"/>'
+                    f'<RigidBody USE="{name}" containerField="body2"/>\n</SingleAxisHingeJoint>\n'
+                )
+
+
+def x3d_scene(path, count, *, meshes=False):
+    random, indices = np.random.default_rng(0), " ".join(map(str, SPHERE.faces[:, ::-1].ravel()))
+
+    def collider():
+        if not meshes:
+            return '<Cylinder radius="0.04" height="0.18"/>'
+        points = " ".join(map("{:.6g}".format, link_points(random)[:, [0, 2, 1]].ravel().tolist()))
+        return f'<IndexedTriangleSet index="{indices}"><Coordinate point="{points}"/></IndexedTriangleSet>'
+
+    with open(path, "w") as file:
+        file.write('<X3D profile="Full" version="4.0"><Scene><RigidBodyCollection>\n')
+        file.writelines(x3d_robots(count, collider))
+        file.write("</RigidBodyCollection></Scene></X3D>\n")
+
+
+def other_encodings(path):
+    """An XML scene again as Classic VRML and as JSON, beside it."""
+    fields = {"RigidBody": "bodies", "SingleAxisHingeJoint": "joints", "Cylinder": "geometry"}
+
+    def split(node):
+        values = {k: v for k, v in node.items() if k != "containerField"}
+        children = {}
+        for child in node:
+            field = child.get("containerField") or fields.get(child.tag, "children")
+            children.setdefault(field, []).append(child)
+        return values, children
+
+    def classic(node):
+        values, children = split(node)
+        if "USE" in values:
+            return f"USE {values['USE']}"
+        name = f"DEF {values.pop('DEF')} " if "DEF" in values else ""
+        lines = [f"{key} {value}" for key, value in values.items()]
+        lines += [f"{k} [ {' '.join(map(classic, v))} ]" for k, v in children.items()]
+        return f"{name}{node.tag} {{ {' '.join(lines)} }}\n"
+
+    def as_json(node):
+        values, children = split(node)
+        content = {
+            f"@{k}": v if k in ("DEF", "USE") else [float(word) for word in v.split()]
+            for k, v in values.items()
+        }
+        return {node.tag: content | {f"-{k}": list(map(as_json, v)) for k, v in children.items()}}
+
+    scene = etree.parse(path).getroot()[0]
+    path.with_suffix(".x3dv").write_text(f"#X3D V4.0 utf8\n{classic(scene[0])}")
+    path.with_suffix(".x3dj").write_text(json.dumps({"X3D": as_json(scene)}))
+
+
+def small_files(folder, count):
+    """Props of one body each, in folders of a hundred."""
+    for index in range(count):
+        path = Path(folder) / str(index // 100) / f"prop{index}.usda"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(
+            '#usda 1.0\n(\n    metersPerUnit = 1\n)\ndef Cube "Prop" (apiSchemas = '
+            '["PhysicsRigidBodyAPI", "PhysicsCollisionAPI", "PhysicsMassAPI"])\n'
+            f"{{\n    double size = 0.1\n    float physics:mass = {1 + index / count}\n}}\n"
+        )
+
+
+def generate(folder):
+    robot(folder / "robot.usdc")
+    robot_folder(folder / "robots", 200)
+    robot_stage(folder / "stage.usdc", 500)
+    robot_stage(folder / "renamed.usdc", 500, renamed=True)
+    robot_stage(folder / "tenth.usdc", 50)
+    robot_stage(folder / "plain.usdc", 500, meshes=False)
+    robot_stage(folder / "plain_renamed.usdc", 500, meshes=False, renamed=True)
+    instanced_stage(folder / "instanced.usdc", 4096)
+    x3d_scene(folder / "plain.x3d", 500)
+    other_encodings(folder / "plain.x3d")
+    x3d_scene(folder / "meshes.x3d", 148, meshes=True)
+    small_files(folder / "small", 20_000)
+    small_files(folder / "few", 2000)
+
+
+if __name__ == "__main__":
+    generate(Path(sys.argv[1]))

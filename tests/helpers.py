@@ -46,7 +46,9 @@ def cli(*arguments):
 
 def run(*arguments, **options):
     """In a process of its own."""
-    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, **options)
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, **options
+    )
 
 
 def strict_json(text):
@@ -109,7 +111,9 @@ def joint(kind, name, first, second, *lines, apis=""):
 
 
 def x3d(content, head=""):
-    return f'<X3D profile="Full" version="4.0"><head>{head}</head>\n<Scene>\n{content}\n</Scene></X3D>'
+    return (
+        f'<X3D profile="Full" version="4.0"><head>{head}</head>\n<Scene>\n{content}\n</Scene></X3D>'
+    )
 
 
 def collection(*members, fields=""):

@@ -85,15 +85,23 @@ def random_mechanism(random):
             anchor = position + random.uniform(-0.3, 0.3, 3)
             axis = Rotation.random(rng=random).apply([1, 0, 0])
             parent = int(random.integers(index))
-            mechanism.joints.append(Hinge(f"joint{index}", kind, parent, index, anchor, axis, limits))
+            mechanism.joints.append(
+                Hinge(f"joint{index}", kind, parent, index, anchor, axis, limits)
+            )
     return mechanism
 
 
 def moved(mechanism, turn, shift=(0, 0, 0)):
     """The same mechanism elsewhere, with its gravity turned too."""
     return Mechanism(
-        [replace(b, position=turn.apply(b.position) + shift, rotation=turn * b.rotation) for b in mechanism.links],
-        [replace(j, anchor=turn.apply(j.anchor) + shift, axis=turn.apply(j.axis)) for j in mechanism.joints],
+        [
+            replace(b, position=turn.apply(b.position) + shift, rotation=turn * b.rotation)
+            for b in mechanism.links
+        ],
+        [
+            replace(j, anchor=turn.apply(j.anchor) + shift, axis=turn.apply(j.axis))
+            for j in mechanism.joints
+        ],
         turn.apply(mechanism.gravity),
     )
 
@@ -103,7 +111,11 @@ def disguised(mechanism, random):
     order = list(random.permutation(len(mechanism.links)))
     links = []
     for name, index in zip(random.permutation(len(order) + 3), order):
-        link, turn, step = mechanism.links[index], Rotation.random(rng=random), random.uniform(-1, 1, 3)
+        link, turn, step = (
+            mechanism.links[index],
+            Rotation.random(rng=random),
+            random.uniform(-1, 1, 3),
+        )
         links.append(
             replace(
                 link,
@@ -138,13 +150,24 @@ def as_x3d(mechanism, length=1.0, mass=1.0, angle=1.0, digits=9):
 
     def turn(name, rotation):
         amount = rotation.magnitude()
-        return f' {name}="{numbers([*rotation.as_rotvec() / amount, amount / angle])}"' if amount else ""
+        return (
+            f' {name}="{numbers([*rotation.as_rotvec() / amount, amount / angle])}"'
+            if amount
+            else ""
+        )
 
     units = {"length": length, "mass": mass, "angle": angle}
     lines = ['<?xml version="1.0" encoding="UTF-8"?>', '<X3D profile="Full" version="4.0">']
-    head = [f'<unit category="{k}" name="u" conversionFactor="{v!r}"/>' for k, v in units.items() if v != 1]
+    head = [
+        f'<unit category="{k}" name="u" conversionFactor="{v!r}"/>'
+        for k, v in units.items()
+        if v != 1
+    ]
     lines += [f"  <head>{''.join(head)}</head>"] * bool(head)
-    lines += ["  <Scene>", f'    <RigidBodyCollection DEF="World" gravity="{numbers(mechanism.gravity, length)}">']
+    lines += [
+        "  <Scene>",
+        f'    <RigidBodyCollection DEF="World" gravity="{numbers(mechanism.gravity, length)}">',
+    ]
     for link in mechanism.links:
         size = [numbers(side, length) for side in link.size]
         geometry = {
@@ -159,7 +182,11 @@ def as_x3d(mechanism, length=1.0, mass=1.0, angle=1.0, digits=9):
             "</CollidableShape>",
         ]
         if offset:
-            shape = ['<CollidableOffset containerField="geometry">', *(f"  {s}" for s in shape), "</CollidableOffset>"]
+            shape = [
+                '<CollidableOffset containerField="geometry">',
+                *(f"  {s}" for s in shape),
+                "</CollidableOffset>",
+            ]
         pose = optional("position", link.position, length) + turn("orientation", link.rotation)
         center = optional("centerOfMass", link.center, length) + ' fixed="true"' * link.fixed
         lines += [
@@ -169,12 +196,17 @@ def as_x3d(mechanism, length=1.0, mass=1.0, angle=1.0, digits=9):
             "      </RigidBody>",
         ]
     for joint in mechanism.joints:
-        node = {"hinge": "SingleAxisHingeJoint", "slider": "SliderJoint", "ball": "BallJoint"}[joint.kind]
+        node = {"hinge": "SingleAxisHingeJoint", "slider": "SliderJoint", "ball": "BallJoint"}[
+            joint.kind
+        ]
         fields = "" if joint.kind == "slider" else optional("anchorPoint", joint.anchor, length)
         if joint.kind != "ball":
             name, unit = ("Angle", angle) if joint.kind == "hinge" else ("Separation", length)
             fields += f' axis="{numbers(joint.axis)}"'
-            fields += "".join(f' {end}{name}="{numbers(v, unit)}"' for end, v in zip(("min", "max"), joint.limits or ()))
+            fields += "".join(
+                f' {end}{name}="{numbers(v, unit)}"'
+                for end, v in zip(("min", "max"), joint.limits or ())
+            )
         lines += [
             f'      <{node} DEF="{joint.name}"{fields}>',
             f'        <RigidBody USE="{mechanism.links[joint.first].name}" containerField="body1"/>',
@@ -211,10 +243,15 @@ def as_usd(mechanism, length=1.0, mass=1.0, up="Y", root="Machine", digits=9):
 
     parts = []
     for link in mechanism.links:
-        size = [f"double {name} = {numbers(v, length)}" for name, v in zip(("radius", "height"), link.size)]
+        size = [
+            f"double {name} = {numbers(v, length)}"
+            for name, v in zip(("radius", "height"), link.size)
+        ]
         size += ['uniform token axis = "Y"'] * (link.shape == "cylinder")
         box = link.shape == "box"
-        shape = (["double size = 1"] if box else size) + placed(link.offset, link.tilt, box and link.size)
+        shape = (["double size = 1"] if box else size) + placed(
+            link.offset, link.tilt, box and link.size
+        )
         body = [
             *["bool physics:kinematicEnabled = true"] * link.fixed,
             f"float physics:mass = {numbers(link.mass, mass)}",
@@ -236,7 +273,10 @@ def as_usd(mechanism, length=1.0, mass=1.0, up="Y", root="Machine", digits=9):
             ]
         unit = np.pi / 180 if joint.kind == "hinge" else length
         limits = () if joint.kind == "ball" else joint.limits or ()
-        lines += [f"float physics:{end}Limit = {numbers(v, unit)}" for end, v in zip(("lower", "upper"), limits)]
+        lines += [
+            f"float physics:{end}Limit = {numbers(v, unit)}"
+            for end, v in zip(("lower", "upper"), limits)
+        ]
         kind = {"hinge": "Revolute", "slider": "Prismatic", "ball": "Spherical"}[joint.kind]
         parts += prim(f"Physics{kind}Joint", joint.name, [], lines)
     strength = np.linalg.norm(mechanism.gravity)
@@ -244,6 +284,11 @@ def as_usd(mechanism, length=1.0, mass=1.0, up="Y", root="Machine", digits=9):
         f"vector3f physics:gravityDirection = ({numbers(mechanism.gravity, strength)})",
         f"float physics:gravityMagnitude = {numbers(strength, length)}",
     ]
-    header = [f'defaultPrim = "{root}"', f"metersPerUnit = {length:g}", f"kilogramsPerUnit = {mass:g}", f'upAxis = "{up}"']
+    header = [
+        f'defaultPrim = "{root}"',
+        f"metersPerUnit = {length:g}",
+        f"kilogramsPerUnit = {mass:g}",
+        f'upAxis = "{up}"',
+    ]
     stage = [*prim("PhysicsScene", "World", [], gravity), *prim("Xform", root, [], parts)]
     return "\n".join(["#usda 1.0", "(", *(f"    {line}" for line in header), ")", *stage, ""])

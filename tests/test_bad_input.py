@@ -42,10 +42,22 @@ UNREADABLE = {
     "units.x3d": (x3d("", '<unit category="length" name="u" conversionFactor="0"/>'), "UNIT"),
     "binary.x3db": (b"\xe0\x00\x00\x01 more", "binary"),
     "deep.x3d": (x3d("<Group>" * 300 + "</Group>" * 300), "nested over"),
-    "deep.x3dv": ("#X3D V4.0 utf8\n" + "Group { children " * DEEP + "NULL" + "}" * DEEP, "nested over"),
-    "deep.x3dj": ('{"X3D": {"Scene": ' + '{"-children": {"Group": ' * DEEP + "{}" + "}}" * DEEP + "}}", "nested over"),
-    "laughs.x3d": (f'<!DOCTYPE X3D [<!ENTITY e0 "ha">{ENTITIES}]>' + x3d('<WorldInfo title="&e12;"/>'), "not well-formed"),
-    "use.x3d": (x3d('<Group DEF="A"><Group USE="B"/></Group><Group DEF="B"><Group USE="A"/></Group>'), "cycle"),
+    "deep.x3dv": (
+        "#X3D V4.0 utf8\n" + "Group { children " * DEEP + "NULL" + "}" * DEEP,
+        "nested over",
+    ),
+    "deep.x3dj": (
+        '{"X3D": {"Scene": ' + '{"-children": {"Group": ' * DEEP + "{}" + "}}" * DEEP + "}}",
+        "nested over",
+    ),
+    "laughs.x3d": (
+        f'<!DOCTYPE X3D [<!ENTITY e0 "ha">{ENTITIES}]>' + x3d('<WorldInfo title="&e12;"/>'),
+        "not well-formed",
+    ),
+    "use.x3d": (
+        x3d('<Group DEF="A"><Group USE="B"/></Group><Group DEF="B"><Group USE="A"/></Group>'),
+        "cycle",
+    ),
     "proto.x3d": (x3d(SELF_MADE + '<ProtoInstance name="P"/>'), "cycle"),
 }
 
@@ -56,7 +68,10 @@ def test_the_cause_is_named_and_other_files_are_still_audited(write, name):
     write(name, content)
     write("z.usda", USDA)
     report = audit(".", fail_on="never")
-    assert ([file.status for file in report.files], report.exit_code) == (["unreadable", "passed"], 3)
+    assert ([file.status for file in report.files], report.exit_code) == (
+        ["unreadable", "passed"],
+        3,
+    )
     assert cause in report.files[0].reason and ".cpp" not in report.files[0].reason
     with pytest.raises(rigidlint.UnreadableError, match=name):
         rigidlint.load(name)
@@ -70,10 +85,14 @@ def test_a_truncated_crate(write):
 def test_limits_on_expansion(write, monkeypatch):
     monkeypatch.setattr(sniffing, "MAX_DECOMPRESSED", 1 << 20)
     monkeypatch.setattr(linker, "MAX_COPIED_NODES", 1000)
-    levels = "".join(f"PROTO P{n + 1} [] {{ Group {{ children [ {f'P{n} {{}} ' * 10}] }} }}\n" for n in range(20))
+    levels = "".join(
+        f"PROTO P{n + 1} [] {{ Group {{ children [ {f'P{n} {{}} ' * 10}] }} }}\n" for n in range(20)
+    )
     write("a.x3dz", gzip.compress(b" " * (2 << 20)))
     write("b.x3dv", f"#X3D V4.0 utf8\nPROTO P0 [] {{ Group {{}} }}\n{levels}P20 {{}}")
-    assert [("decompresses" in file.reason, "expand" in file.reason) for file in audit(".").files] == [(True, False), (False, True)]
+    assert [
+        ("decompresses" in file.reason, "expand" in file.reason) for file in audit(".").files
+    ] == [(True, False), (False, True)]
 
 
 def test_an_inline_cycle_is_no_pass(write):
@@ -97,7 +116,10 @@ def test_nothing_blocks_on_a_pipe(write):
     write("a.usda", stage(prim("", "p", metadata="references = @./pipe.usda@")))
     write("a.x3d", x3d('<Inline url="pipe.x3d"/>'))
     write("a.xml", '<mujoco><include file="pipe.xml"/></mujoco>')
-    write("a.urdf", '<robot><link name="a"><collision><geometry><mesh filename="pipe.stl"/></geometry></collision></link></robot>')
+    write(
+        "a.urdf",
+        '<robot><link name="a"><collision><geometry><mesh filename="pipe.stl"/></geometry></collision></link></robot>',
+    )
     report = audit(".", jobs=1, timeout=20, cache=True)
     assert ["not a regular file" in file.reason for file in report.files[:5]] == [True] * 5
 
@@ -105,13 +127,23 @@ def test_nothing_blocks_on_a_pipe(write):
 def test_folders_as_people_have_them(write):
     for name in ("Ärm 机器人/ARM.USDA", ".git/a.usda", "env/lib/a.usda", "._a.usda"):
         write(name, USDA)
-    others = {"env/pyvenv.cfg": "", "a.json": '{"about": "X3D"}', "a.xml": "<launch/>", "a.html": "<p>x3d", "a.wrl": "#VRML V2.0 utf8"}
+    others = {
+        "env/pyvenv.cfg": "",
+        "a.json": '{"about": "X3D"}',
+        "a.xml": "<launch/>",
+        "a.html": "<p>x3d",
+        "a.wrl": "#VRML V2.0 utf8",
+    }
     for name, content in others.items():
         write(name, content)
     os.symlink("..", "Ärm 机器人/loop")
     os.symlink("Ärm 机器人", "again")
-    assert [(file.path, file.status) for file in audit(".").files] == [("Ärm 机器人/ARM.USDA", "passed")]
-    assert all("no scene" in audit(name).files[0].reason for name in others if name.startswith("a."))
+    assert [(file.path, file.status) for file in audit(".").files] == [
+        ("Ärm 机器人/ARM.USDA", "passed")
+    ]
+    assert all(
+        "no scene" in audit(name).files[0].reason for name in others if name.startswith("a.")
+    )
 
 
 def test_a_name_that_is_not_text(write):
@@ -120,12 +152,37 @@ def test_a_name_that_is_not_text(write):
         assert cli("check", ".", "--format", form).exit_code == 1
 
 
-SAMPLES = [("a.usda", USDA), ("a.x3d", X3D), ("a.urdf", ARM), *((n, FORMS[n]) for n in ("a.x3dv", "a.x3dj", "proto.x3d"))]
-JUNK = st.sampled_from(["", "0", "-1", "nan", "inf", "1e308", "1e-320", "[]", "{}", "null", '"x"', "x", "1 2", "9" * 30])
+SAMPLES = [
+    ("a.usda", USDA),
+    ("a.x3d", X3D),
+    ("a.urdf", ARM),
+    *((n, FORMS[n]) for n in ("a.x3dv", "a.x3dj", "proto.x3d")),
+]
+JUNK = st.sampled_from(
+    [
+        "",
+        "0",
+        "-1",
+        "nan",
+        "inf",
+        "1e308",
+        "1e-320",
+        "[]",
+        "{}",
+        "null",
+        '"x"',
+        "x",
+        "1 2",
+        "9" * 30,
+    ]
+)
 
 
 @settings(max_examples=300)
-@given(st.sampled_from(SAMPLES), st.lists(st.tuples(st.integers(0, 10**6), JUNK), min_size=1, max_size=4))
+@given(
+    st.sampled_from(SAMPLES),
+    st.lists(st.tuples(st.integers(0, 10**6), JUNK), min_size=1, max_size=4),
+)
 def test_no_value_breaks_a_reader_or_a_rule(write, sample, edits):
     name, text = sample
     original = write("original" + name, text)

@@ -36,7 +36,11 @@ def test_the_nearest_configuration_counts(write):
     write("pyproject.toml", '[tool.rigidlint]\nignore = ["mass"]\nexclude = ["old/"]')
     write("own/rigidlint.toml", "")
     write("plain/pyproject.toml", "[tool.other]")
-    assert {file.path: file.status for file in audit(".").files} == {"a.usda": "passed", "own/a.usda": "failed", "plain/a.usda": "passed"}
+    assert {file.path: file.status for file in audit(".").files} == {
+        "a.usda": "passed",
+        "own/a.usda": "failed",
+        "plain/a.usda": "passed",
+    }
     assert not audit("a.usda", config="own/rigidlint.toml").ok
 
 
@@ -69,14 +73,22 @@ def test_tolerances(write):
 
 def test_the_summary_says_what_is_hidden_and_which_waivers_are_stale(write):
     write("a.usda", FAULTY)
-    write("rigidlint.toml", WAIVER.format("mass-invalid", "a.usda", "*") + WAIVER.format("joints", "gone.usda", "*"))
+    write(
+        "rigidlint.toml",
+        WAIVER.format("mass-invalid", "a.usda", "*") + WAIVER.format("joints", "gone.usda", "*"),
+    )
     output = cli("check", ".", "-j0").stdout
     assert "Hidden: 1 waived" in output
     assert output.count("matches nothing") == 1 and "gone.usda" in output
 
 
 def copies(count):
-    return stage(*(prim("", f"c{n}", "", at(n), metadata="references = @../part.usda@</a>") for n in range(count)))
+    return stage(
+        *(
+            prim("", f"c{n}", "", at(n), metadata="references = @../part.usda@</a>")
+            for n in range(count)
+        )
+    )
 
 
 def test_accepting_one_copy_does_not_accept_the_others(write):
@@ -85,7 +97,9 @@ def test_accepting_one_copy_does_not_accept_the_others(write):
     cli("check", "assets", "--write-baseline", "known.json", "-j0")
     write("assets/a.usda", copies(4))
     write("rigidlint.toml", WAIVER.format("mass-invalid", "*", "/c2"))
-    assert [(f.object, f.count) for f in audit("assets", baseline="known.json").findings] == [("/c3", 1)]
+    assert [(f.object, f.count) for f in audit("assets", baseline="known.json").findings] == [
+        ("/c3", 1)
+    ]
 
 
 def test_a_baseline_fails_only_on_what_is_new(write, tmp_path, monkeypatch):
@@ -96,7 +110,13 @@ def test_a_baseline_fails_only_on_what_is_new(write, tmp_path, monkeypatch):
     monkeypatch.chdir("two/assets")
     report = audit(tmp_path / "two/assets", baseline="../known.json")
     assert (report.ok, report.findings, report.baselined) == (True, [], 2)
-    assert loud(audit(".", baseline="../known.json", config=write("strict.toml", '[severities]\nmass = "error"'))) == ["density-implausible"]
+    assert loud(
+        audit(
+            ".",
+            baseline="../known.json",
+            config=write("strict.toml", '[severities]\nmass = "error"'),
+        )
+    ) == ["density-implausible"]
     write("two/assets/a.usda", FAULTY + cube("c", 2, mass=-1))
     assert [finding.object for finding in audit(".", baseline="../known.json").findings] == ["/c"]
 
@@ -112,7 +132,10 @@ def test_a_baseline_of_format_1_still_opens():
     assert (report.findings, report.baselined) == ([], 3)
 
 
-@pytest.mark.parametrize(("content", "words"), [("[]", "not a rigidlint baseline"), (json.dumps({"version": 9}), "format 9")])
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [("[]", "not a rigidlint baseline"), (json.dumps({"version": 9}), "format 9")],
+)
 def test_a_bad_baseline_is_refused(write, content, words):
     with pytest.raises(rigidlint.UsageError, match=words):
         audit(SCENES, baseline=write("known.json", content))

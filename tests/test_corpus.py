@@ -31,7 +31,11 @@ def test_counts(corpus, results):
 def test_no_field_of_the_schema_is_unknown(corpus, write):
     for catalogue in (corpus / "x3d/web3d-all-elements").glob("*.xml"):
         lines = catalogue.read_text().splitlines()
-        nodes = [line for line in lines if line.startswith(("<Rigid", "<Collision", "<Collidable")) or "Joint " in line]
+        nodes = [
+            line
+            for line in lines
+            if line.startswith(("<Rigid", "<Collision", "<Collidable")) or "Joint " in line
+        ]
         scene = write("all.x3d", "<X3D version='4.0'><Scene>" + "\n".join(nodes) + "</Scene></X3D>")
         report = audit(scene, select="field-unknown,field-invalid")
         assert (report.files[0].bodies, report.files[0].joints, report.findings) == (1, 6, [])
@@ -41,7 +45,9 @@ def test_only_true_errors(results):
     errors = Counter()
     for path, file in results.items():
         if "other-encodings" not in path:
-            errors.update((path.rpartition("/")[2], f.rule) for f in file.findings if f.severity == "error")
+            errors.update(
+                (path.rpartition("/")[2], f.rule) for f in file.findings if f.severity == "error"
+            )
     assert errors == {
         ("allegro_hand_right.usda", "inertia-invalid"): 13,
         ("allegro_hand_description_right.urdf", "inertia-invalid"): 13,
@@ -89,7 +95,10 @@ def test_masses_agree_with_mujoco(corpus):
             assert line.mass == pytest.approx(body["mass"], rel=1e-5), (path, line.path)
             assert line.center_of_mass == pytest.approx(body["com"], abs=1e-5), (path, line.path)
             if "allegro" not in name:  # MuJoCo alters its impossible inertias
-                assert np.abs(line.inertia - tensor).max() < 1e-5 * np.abs(tensor).max(), (path, line.path)
+                assert np.abs(line.inertia - tensor).max() < 1e-5 * np.abs(tensor).max(), (
+                    path,
+                    line.path,
+                )
             compared += 1
     assert compared > 150
 
@@ -101,8 +110,14 @@ def test_other_encodings_give_the_same_scene_and_findings(corpus):
         originals = list(corpus.glob(f"x3d/*/{other.stem}.x3d"))
         (original,) = [path for path in originals if not diff(path, other).findings]
         ours, theirs = (audit(path).files[0] for path in (original, other))
-        assert (ours.bodies, ours.colliders, ours.joints) == (theirs.bodies, theirs.colliders, theirs.joints)
-        assert Counter(f.rule for f in ours.findings) == Counter(f.rule for f in theirs.findings), other
+        assert (ours.bodies, ours.colliders, ours.joints) == (
+            theirs.bodies,
+            theirs.colliders,
+            theirs.joints,
+        )
+        assert Counter(f.rule for f in ours.findings) == Counter(f.rule for f in theirs.findings), (
+            other
+        )
 
 
 @pytest.mark.parametrize(
@@ -128,8 +143,12 @@ def test_every_scene_is_equivalent_to_itself(corpus):
 
 
 def test_lost_hinge_axes(corpus):
-    pair = diff(corpus / "x3d/xj3d/single_hinge_joint.x3dv", corpus / "x3d/web3d-basic/SingleHingeJoint.x3d")
-    changes = [(f.source_value, f.converted_value) for f in pair.findings if f.rule == "joint-changed"]
+    pair = diff(
+        corpus / "x3d/xj3d/single_hinge_joint.x3dv", corpus / "x3d/web3d-basic/SingleHingeJoint.x3d"
+    )
+    changes = [
+        (f.source_value, f.converted_value) for f in pair.findings if f.rule == "joint-changed"
+    ]
     assert changes == [("0, 0, 1", "0, 0, 0")] * 2
 
 
@@ -137,7 +156,15 @@ def test_real_conversions(corpus):
     report = rigidlint.diff(corpus / "conversions/source", corpus / "conversions/converted", **HERE)
     assert len(report.pairs) == 8
     assert {pair.status for pair in report.pairs} == {"equivalent", "different"}
-    errors = [(f.object.rpartition("/")[2], f.rule, f.cause) for f in report.findings if f.severity == "error"]
+    errors = [
+        (f.object.rpartition("/")[2], f.rule, f.cause)
+        for f in report.findings
+        if f.severity == "error"
+    ]
     propellers = [(f"prop{n}_link", "fault-introduced", None) for n in range(4)]
     assert errors == [*propellers, ("lbr_iiwa_link_0", "mass-changed", "default-density")]
-    assert {f.rule for f in report.findings if f.severity != "error"} == {"drive-changed", "contact-changed", "collider-changed"}
+    assert {f.rule for f in report.findings if f.severity != "error"} == {
+        "drive-changed",
+        "contact-changed",
+        "collider-changed",
+    }

@@ -11,16 +11,34 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 import rigidlint
-from helpers import HERE, SCENES, at, body, cli, collection, cube, diff, joint, loud, prim, stage, x3d
+from helpers import (
+    HERE,
+    SCENES,
+    at,
+    body,
+    cli,
+    collection,
+    cube,
+    diff,
+    joint,
+    loud,
+    prim,
+    stage,
+    x3d,
+)
 from mechanisms import Y_TO_Z, as_usd, as_x3d, disguised, moved, random_mechanism, solid
 
 SEEDS = st.integers(0, 10**6)
 
 
 def both_ways(write, source, converted, random):
-    units = [(random.choice([1, 0.01, 0.001]).item(), random.choice([1, 0.001]).item()) for _ in "ab"]
+    units = [
+        (random.choice([1, 0.01, 0.001]).item(), random.choice([1, 0.001]).item()) for _ in "ab"
+    ]
     first = write("a.x3d", as_x3d(source, *units[0], angle=random.choice([1, np.pi / 180]).item()))
-    second = write("b.usda", as_usd(disguised(converted, random), *units[1], up=random.choice(["Y", "Z"])))
+    second = write(
+        "b.usda", as_usd(disguised(converted, random), *units[1], up=random.choice(["Y", "Z"]))
+    )
     return diff(first, second), diff(second, first)
 
 
@@ -70,7 +88,23 @@ def change(mechanism, what):
     return f"{what}-changed", f"{what}-changed"
 
 
-@pytest.mark.parametrize("what", ["mass", "center-of-mass", "inertia", "collider", "pose", "anchor", "axis", "joint", "world", "body-kind", "no joint", "no body"])
+@pytest.mark.parametrize(
+    "what",
+    [
+        "mass",
+        "center-of-mass",
+        "inertia",
+        "collider",
+        "pose",
+        "anchor",
+        "axis",
+        "joint",
+        "world",
+        "body-kind",
+        "no joint",
+        "no body",
+    ],
+)
 @settings(max_examples=15)
 @given(SEEDS)
 def test_one_change_is_one_difference(write, what, seed):
@@ -89,7 +123,9 @@ def converted_with(cause, mechanism):
         case "degrees-radians":
             hinge.limits = tuple(np.radians(hinge.limits))
         case "length-unit":
-            return as_usd(mechanism, length=0.01).replace("metersPerUnit = 0.01", "metersPerUnit = 1")
+            return as_usd(mechanism, length=0.01).replace(
+                "metersPerUnit = 0.01", "metersPerUnit = 1"
+            )
         case "mass-unit":
             return as_usd(mechanism, mass=0.001).replace("kilogramsPerUnit = 0.001", "")
         case "default-density":
@@ -103,7 +139,18 @@ def converted_with(cause, mechanism):
     return as_usd(mechanism)
 
 
-@pytest.mark.parametrize("cause", ["degrees-radians", "length-unit", "mass-unit", "default-density", "inverted-principal-axes", "axis-flipped", "up-axis"])
+@pytest.mark.parametrize(
+    "cause",
+    [
+        "degrees-radians",
+        "length-unit",
+        "mass-unit",
+        "default-density",
+        "inverted-principal-axes",
+        "axis-flipped",
+        "up-axis",
+    ],
+)
 @pytest.mark.parametrize("seed", range(4))
 def test_each_cause_gives_one_finding(write, cause, seed):
     mechanism = random_mechanism(np.random.default_rng(seed))
@@ -116,23 +163,38 @@ def test_each_cause_gives_one_finding(write, cause, seed):
 
 
 def test_defaults_that_differ_give_one_warning(write):
-    source = write("a.x3d", x3d(collection(body('DEF="a" mass="1"'), body('DEF="b" mass="1" position="1 0 0"'))))
-    pair = diff(source, write("b.usda", stage(cube("a"), cube("b", 1), metadata="metersPerUnit = 1")))
-    assert (pair.status, [(f.severity, f.cause, f.count) for f in pair.findings]) == ("equivalent", [("warning", "default-differs", 2)])
+    source = write(
+        "a.x3d",
+        x3d(collection(body('DEF="a" mass="1"'), body('DEF="b" mass="1" position="1 0 0"'))),
+    )
+    pair = diff(
+        source, write("b.usda", stage(cube("a"), cube("b", 1), metadata="metersPerUnit = 1"))
+    )
+    assert (pair.status, [(f.severity, f.cause, f.count) for f in pair.findings]) == (
+        "equivalent",
+        [("warning", "default-differs", 2)],
+    )
 
 
 def test_a_sliders_default_range_is_a_cause(write):
     mechanism = random_mechanism(np.random.default_rng(0))
     mechanism.joints[-1] = replace(mechanism.joints[-1], kind="slider", limits=None)
-    (finding,) = diff(write("a.x3d", as_x3d(mechanism)), write("b.usda", as_usd(mechanism))).findings
+    (finding,) = diff(
+        write("a.x3d", as_x3d(mechanism)), write("b.usda", as_usd(mechanism))
+    ).findings
     assert (finding.rule, finding.cause) == ("joint-changed", "default-differs")
 
 
 APART = "point3f physics:localPos0 = (1, 0, 0)"
 TWO = cube("a"), cube("b", 1)
 WELDED = [*TWO, joint("Fixed", "j", "/a", "/b", APART)]
-LOCKS = [f"float limit:{axis}:physics:low = 1\nfloat limit:{axis}:physics:high = -1" for axis in ("transX", "transY", "transZ", "rotY", "rotZ")]
-LOCK_APIS = " ".join(f"PhysicsLimitAPI:{axis}" for axis in ("transX", "transY", "transZ", "rotY", "rotZ"))
+LOCKS = [
+    f"float limit:{axis}:physics:low = 1\nfloat limit:{axis}:physics:high = -1"
+    for axis in ("transX", "transY", "transZ", "rotY", "rotZ")
+]
+LOCK_APIS = " ".join(
+    f"PhysicsLimitAPI:{axis}" for axis in ("transX", "transY", "transZ", "rotY", "rotZ")
+)
 FLIP = "quatf physics:localRot0 = (0, 0, 0, 1)\nquatf physics:localRot1 = (0, 0, 0, 1)"
 
 
@@ -149,7 +211,10 @@ def gain(name, amount):
 
 
 def blocks(*poses, mass=2):
-    shapes = (prim("Cube", f"c{n}", "Collision", "double size = 0.1", pose) for n, pose in enumerate(poses))
+    shapes = (
+        prim("Cube", f"c{n}", "Collision", "double size = 0.1", pose)
+        for n, pose in enumerate(poses)
+    )
     return [prim("Xform", "a", "RigidBody Mass", f"float physics:mass = {mass}", *shapes)]
 
 
@@ -170,18 +235,34 @@ def rubber(friction):
         (hinged(), [*TWO, joint("", "j", "/a", "/b", APART, *LOCKS, apis=LOCK_APIS)], []),
         (hinged(), hinged(limits(-180, 180)), []),
         (hinged(limits(-10, 50)), hinged(limits(-50, 10), FLIP), ["warning joint-changed"]),
-        (hinged(gain("stiffness", 10), gain("damping", 1)), hinged(gain("stiffness", 573), gain("damping", 57.3)), ["error drive-changed"]),
+        (
+            hinged(gain("stiffness", 10), gain("damping", 1)),
+            hinged(gain("stiffness", 573), gain("damping", 57.3)),
+            ["error drive-changed"],
+        ),
         (hinged(gain("maxForce", 10)), hinged(), ["error drive-changed"]),
         (hinged(gain("damping", 1)), hinged("float newton:damping = 1"), ["warning drive-changed"]),
-        (hinged(gain("stiffness", 10)), hinged(gain("stiffness", 10), apis=""), ["error drive-changed"]),
+        (
+            hinged(gain("stiffness", 10)),
+            hinged(gain("stiffness", 10), apis=""),
+            ["error drive-changed"],
+        ),
         ([cube("a")], [cube("a"), joint("Fixed", "j", None, "/a")], ["error body-kind-changed"]),
         (rubber(0.5), rubber(0.6), ["warning contact-changed"]),
-        ([cube("a", 0, "rel physics:filteredPairs = </b>", apis="FilteredPairs"), TWO[1]], TWO, ["warning contact-changed"]),
+        (
+            [cube("a", 0, "rel physics:filteredPairs = </b>", apis="FilteredPairs"), TWO[1]],
+            TWO,
+            ["warning contact-changed"],
+        ),
         ([TWO[0], prim("Cube", "floor", "Collision", at(z=-2))], [TWO[0]], ["error collider-lost"]),
         (TWO, [cube("a", 5), cube("b", 6)], ["error pose-changed"]),
         (TWO, [cube("b"), cube("a", 1)], []),
         ([cube("a"), cube("b")], [cube("c"), cube("d")], ["warning match-ambiguous"] * 2),
-        (hinged(), hinged("float physics:breakForce = -1"), ["error drive-changed", "error fault-introduced"]),
+        (
+            hinged(),
+            hinged("float physics:breakForce = -1"),
+            ["error drive-changed", "error fault-introduced"],
+        ),
     ],
 )
 def test_what_is_tolerated_and_what_is_not(write, source, converted, expected):
@@ -194,19 +275,36 @@ def test_what_a_format_cannot_hold_is_an_info(write):
 
     ball = Mechanism([solid("a", (0, 0, 0), 1000, "sphere", (0.1,))])
     source = write("a.x3d", as_x3d(ball).replace("gravity=", 'errorCorrection="0.5" gravity='))
-    assert [f.rule for f in diff(source, write("b.usda", as_usd(ball))).findings] == ["not-expressible"]
+    assert [f.rule for f in diff(source, write("b.usda", as_usd(ball))).findings] == [
+        "not-expressible"
+    ]
 
 
 def test_a_missing_layer_is_never_equivalent(write):
-    converted = write("b.usda", stage(cube("a"), prim("", "more", metadata="payload = @./gone.usda@")))
+    converted = write(
+        "b.usda", stage(cube("a"), prim("", "more", metadata="payload = @./gone.usda@"))
+    )
     assert diff(write("a.usda", stage(cube("a"))), converted).status == "unreadable"
 
 
 def test_folders_pair_by_path_then_stem_then_folder(write):
     scene = stage(cube("a"))
-    for name in ("s/x/same.usda", "s/y/same.usda", "s/deep/stem.usda", "s/robot/model.usda", "s/alone.usda", "c/x/same.usd", "c/y/same.usd", "c/STEM.usda", "c/robot/Payload/physics.usda"):
+    for name in (
+        "s/x/same.usda",
+        "s/y/same.usda",
+        "s/deep/stem.usda",
+        "s/robot/model.usda",
+        "s/alone.usda",
+        "c/x/same.usd",
+        "c/y/same.usd",
+        "c/STEM.usda",
+        "c/robot/Payload/physics.usda",
+    ):
         write(name, scene)
-    write("c/robot/Other.usda", stage(metadata='subLayers = [@Payload/physics.usda@]\nmetersPerUnit = 1\nupAxis = "Z"'))
+    write(
+        "c/robot/Other.usda",
+        stage(metadata='subLayers = [@Payload/physics.usda@]\nmetersPerUnit = 1\nupAxis = "Z"'),
+    )
     report = rigidlint.diff("s", "c", **HERE)
     assert {pair.source: pair.converted for pair in report.pairs} == {
         "s/x/same.usda": "c/x/same.usd",
@@ -221,5 +319,9 @@ def test_folders_pair_by_path_then_stem_then_folder(write):
 def test_the_sample_conversion():
     result = cli("diff", SCENES / "conversion/source", SCENES / "conversion/converted", "-j0")
     assert result.exit_code == 1
-    assert re.findall(r"1 pair  (\S+)", result.stdout) == ["default-density", "degrees-radians", "axis-flipped"]
+    assert re.findall(r"1 pair  (\S+)", result.stdout) == [
+        "default-density",
+        "degrees-radians",
+        "axis-flipped",
+    ]
     assert "3 pairs: 2 different, 1 equivalent" in result.stdout

@@ -25,12 +25,18 @@ def test_example(name, example, write):
 
 
 def test_every_rule_has_examples_and_an_explanation():
-    assert [name for name, rule in check_rules().items() if not (rule.examples and rule.summary)] == []
+    assert [
+        name for name, rule in check_rules().items() if not (rule.examples and rule.summary)
+    ] == []
 
 
 def test_rules_yield_only_to_rules_that_exist():
-    assert {name for rule in check_rules().values() for name in rule.yields_to} <= check_rules().keys()
+    assert {
+        name for rule in check_rules().values() for name in rule.yields_to
+    } <= check_rules().keys()
 
 
 def test_reference_page_is_current():
-    assert (ROOT / "docs/rules.md").read_text("utf-8") == cli("rules", "--format", "markdown").stdout
+    assert (ROOT / "docs/rules.md").read_text("utf-8") == cli(
+        "rules", "--format", "markdown"
+    ).stdout

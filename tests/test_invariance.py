@@ -20,16 +20,31 @@ def plant(mechanism, rule):
     elif rule == "mass-invalid":
         link.mass = -link.mass
     elif rule == "joint-limits-inverted":
-        mechanism.joints[-1] = Hinge("bad", "hinge", joint.first, joint.second, joint.anchor, joint.axis, (1, -1))
+        mechanism.joints[-1] = Hinge(
+            "bad", "hinge", joint.first, joint.second, joint.anchor, joint.axis, (1, -1)
+        )
     elif rule == "bodies-overlap":
         middle = link.position + link.rotation.apply(link.offset)
         mechanism.links.append(solid("stray", middle, 1000, "sphere", (0.05,)))
 
 
-FAULTS = [None, "inertia-invalid", "inertia-implausible", "center-of-mass-outside", "mass-invalid", "joint-limits-inverted", "bodies-overlap"]
+FAULTS = [
+    None,
+    "inertia-invalid",
+    "inertia-implausible",
+    "center-of-mass-outside",
+    "mass-invalid",
+    "joint-limits-inverted",
+    "bodies-overlap",
+]
 
 
-@given(st.integers(0, 10**6), st.sampled_from(FAULTS), st.sampled_from([1, 0.01, 0.001, 0.0254]), st.sampled_from([1, 0.001]))
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from(FAULTS),
+    st.sampled_from([1, 0.01, 0.001, 0.0254]),
+    st.sampled_from([1, 0.001]),
+)
 def test_verdicts_survive_rigid_motion_and_other_units(write, seed, rule, length, mass):
     random = np.random.default_rng(seed)
     mechanism = random_mechanism(random)

@@ -24,12 +24,19 @@ def case(name):
 @pytest.mark.parametrize(
     ("name", "masses"),
     [
-        *((name, [1000]) for name in "m01 m03 m13 m14 m15 m16 m19 m24 m26 m27 m28 m29".split()),
-        *((name, [1000]) for name in "m32 m40 m41 m43 m46".split()),
-        *((name, [300]) for name in "m04 m05 m06 m07".split()),
-        *((name, [0]) for name in "m17 m25 m37 m39 m47".split()),
-        *((name, [1000, 1000]) for name in "m20 m21 m31".split()),
-        *{"m02": [0.001], "m08": [200], "m09": [100], "m10": [7], "m11": [8], "m12": [1007]}.items(),
+        *((name, [1000]) for name in ["m01", "m03", "m13", "m14", "m15", "m16", "m19", "m24", "m26", "m27", "m28", "m29"]),
+        *((name, [1000]) for name in ["m32", "m40", "m41", "m43", "m46"]),
+        *((name, [300]) for name in ["m04", "m05", "m06", "m07"]),
+        *((name, [0]) for name in ["m17", "m25", "m37", "m39", "m47"]),
+        *((name, [1000, 1000]) for name in ["m20", "m21", "m31"]),
+        *{
+            "m02": [0.001],
+            "m08": [200],
+            "m09": [100],
+            "m10": [7],
+            "m11": [8],
+            "m12": [1007],
+        }.items(),
         *{"m18": [5], "m22": [2000, 0], "m23": [2000], "m30": [2000], "m33": [5]}.items(),
         *{"m38": [5], "m42": [2], "m44": [7000], "m45": [2]}.items(),
     ],
@@ -58,7 +65,9 @@ def test_authored_inertias_are_kept():
     assert np.allclose(case("m45").bodies[0].inertia, turn @ np.diag([1, 2, 2.5]) @ turn.T)
 
 
-@pytest.mark.parametrize(("name", "gravity"), [("g_default", 9.81), ("g_cm", 9.81), ("g_neg", 9.81), ("g_zero", 0)])
+@pytest.mark.parametrize(
+    ("name", "gravity"), [("g_default", 9.81), ("g_cm", 9.81), ("g_neg", 9.81), ("g_zero", 0)]
+)
 def test_gravity(name, gravity):
     assert np.linalg.norm(case(name).worlds[0].gravity) == pytest.approx(gravity)
 
@@ -80,10 +89,18 @@ def agrees(line, solid, tolerance):
     solid.density = 1000
     assert line.mass == pytest.approx(solid.mass, rel=tolerance)
     assert line.center_of_mass == pytest.approx(solid.center_mass, abs=tolerance * solid.scale)
-    assert np.abs(line.inertia - solid.moment_inertia).max() < tolerance * solid.moment_inertia.max()
+    assert (
+        np.abs(line.inertia - solid.moment_inertia).max() < tolerance * solid.moment_inertia.max()
+    )
 
 
-@given(st.sampled_from(["Cube", "Sphere", "Cylinder", "Cone", "Capsule", "Capsule_1", "Cylinder_1"]), SIZES, SIZES, SIZES, SEEDS)
+@given(
+    st.sampled_from(["Cube", "Sphere", "Cylinder", "Cone", "Capsule", "Capsule_1", "Cylinder_1"]),
+    SIZES,
+    SIZES,
+    SIZES,
+    SEEDS,
+)
 def test_primitives_agree_with_trimesh(write, kind, radius, top, height, seed):
     fine, ends = trimesh.creation.icosphere(4).vertices, ((radius, -height / 2), (top, height / 2))
     ring = trimesh.creation.cylinder(1, 1, sections=256).vertices * [1, 1, 0]
@@ -99,27 +116,54 @@ def test_primitives_agree_with_trimesh(write, kind, radius, top, height, seed):
     }[kind]
     angles = tuple(np.random.default_rng(seed).uniform(-180, 180, 3).tolist())
     points = np.vstack([outline * size + [0, 0, z] for size, z in rims])
-    solid = trimesh.convex.convex_hull(Rotation.from_euler("xyz", angles, degrees=True).apply(points) + np.array([1, 2, 3]))
-    sizes = {"size": height, "height": height, "radius": radius, "radiusBottom": radius, "radiusTop": top}
-    collider = prim(kind, "c", "Collision", *(f"double {k} = {v}" for k, v in sizes.items()), at(1, 2, 3, turn=angles))
-    agrees(ledger(write("a.usda", stage(prim("Xform", "b", "RigidBody", collider)))).bodies[0], solid, 0.01)
+    solid = trimesh.convex.convex_hull(
+        Rotation.from_euler("xyz", angles, degrees=True).apply(points) + np.array([1, 2, 3])
+    )
+    sizes = {
+        "size": height,
+        "height": height,
+        "radius": radius,
+        "radiusBottom": radius,
+        "radiusTop": top,
+    }
+    collider = prim(
+        kind,
+        "c",
+        "Collision",
+        *(f"double {k} = {v}" for k, v in sizes.items()),
+        at(1, 2, 3, turn=angles),
+    )
+    agrees(
+        ledger(write("a.usda", stage(prim("Xform", "b", "RigidBody", collider)))).bodies[0],
+        solid,
+        0.01,
+    )
 
 
 @given(SEEDS, st.booleans(), st.sampled_from([1, -1]))
 def test_scaled_concave_meshes_agree_with_trimesh(write, seed, as_hull, mirror):
     random, solid = np.random.default_rng(seed), trimesh.creation.icosphere(2)
-    solid.vertices = (solid.vertices * random.uniform(0.5, 1, (len(solid.vertices), 1)) + 20).astype("f4")
+    solid.vertices = (
+        solid.vertices * random.uniform(0.5, 1, (len(solid.vertices), 1)) + 20
+    ).astype("f4")
     scale = (mirror * 0.5, 2.0, 1.25)
-    collider = mesh("c", solid.vertices, solid.faces, "convexHull" if as_hull else "sdf", at(scale=scale))
+    collider = mesh(
+        "c", solid.vertices, solid.faces, "convexHull" if as_hull else "sdf", at(scale=scale)
+    )
     solid.apply_scale(scale)
     line = ledger(write("a.usda", stage(prim("Xform", "b", "RigidBody", collider)))).bodies[0]
     agrees(line, solid.convex_hull if as_hull else solid, 1e-6)
 
 
-@pytest.mark.parametrize(("approximation", "volume"), [("boundingCube", 8), ("boundingSphere", 4 / 3 * pi), ("convexHull", 4 / 3)])
+@pytest.mark.parametrize(
+    ("approximation", "volume"),
+    [("boundingCube", 8), ("boundingSphere", 4 / 3 * pi), ("convexHull", 4 / 3)],
+)
 def test_approximations_of_an_octahedron(write, approximation, volume):
     shape = trimesh.convex.convex_hull(np.vstack([np.eye(3), -np.eye(3)]))
-    scene = stage(prim("Xform", "b", "RigidBody", mesh("c", shape.vertices, shape.faces, approximation)))
+    scene = stage(
+        prim("Xform", "b", "RigidBody", mesh("c", shape.vertices, shape.faces, approximation))
+    )
     assert ledger(write("a.usda", scene)).bodies[0].mass == pytest.approx(1000 * volume)
 
 

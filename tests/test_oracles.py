@@ -30,14 +30,19 @@ OURS = {
 
 
 def reported_by_openusd_and_us(paths):
-    validators = UsdValidation.ValidationContext(keywords=["UsdPhysicsValidators"], includeAllAncestors=False)
+    validators = UsdValidation.ValidationContext(
+        keywords=["UsdPhysicsValidators"], includeAllAncestors=False
+    )
     total = 0
     for path in paths:
         opened = Usd.Stage.Open(str(path))
         ours = {(f.rule, copy.object) for f in audit(path).findings for copy in f.instances}
         for error in validators.Validate(opened):
             where = str(error.GetSites()[0].GetPrim().GetPath())
-            assert any((rule, where) in ours for rule in OURS[error.GetName()]), (path, error.GetMessage())
+            assert any((rule, where) in ours for rule in OURS[error.GetName()]), (
+                path,
+                error.GetMessage(),
+            )
             total += 1
     return total
 
@@ -47,7 +52,10 @@ def test_what_openusd_reports_on_the_cases_we_report_too():
 
 
 def test_what_openusd_reports_on_the_corpus_we_report_too(corpus):
-    assert reported_by_openusd_and_us(p for p in corpus.rglob("*.usd*") if "Payload" not in p.parts) > 20
+    assert (
+        reported_by_openusd_and_us(p for p in corpus.rglob("*.usd*") if "Payload" not in p.parts)
+        > 20
+    )
 
 
 def test_mujoco_refuses_the_same_tensors(write):
@@ -61,23 +69,38 @@ def test_mujoco_refuses_the_same_tensors(write):
         inertial = f'<inertial pos="0 0 0" mass="1" fullinertia="{" ".join(map(str, entries))}"/>'
         name = f"link{len(links)}"
         try:
-            mujoco.MjModel.from_xml_string(f"<mujoco><worldbody><body><freejoint/>{inertial}</body></worldbody></mujoco>")
+            mujoco.MjModel.from_xml_string(
+                f"<mujoco><worldbody><body><freejoint/>{inertial}</body></worldbody></mujoco>"
+            )
         except ValueError:
             refused.add(name)
-        tensor = " ".join(f'i{key}="{entry}"' for key, entry in zip(["xx", "yy", "zz", "xy", "xz", "yz"], entries))
-        links.append(f'<link name="{name}"><inertial><mass value="1"/><inertia {tensor}/></inertial></link>')
-    findings = audit(write("a.urdf", f'<robot name="r">{"".join(links)}</robot>'), select="inertia-invalid").findings
+        tensor = " ".join(
+            f'i{key}="{entry}"' for key, entry in zip(["xx", "yy", "zz", "xy", "xz", "yz"], entries)
+        )
+        links.append(
+            f'<link name="{name}"><inertial><mass value="1"/><inertia {tensor}/></inertial></link>'
+        )
+    findings = audit(
+        write("a.urdf", f'<robot name="r">{"".join(links)}</robot>'), select="inertia-invalid"
+    ).findings
     assert 50 < len(refused) < 250
     assert {finding.object for finding in findings} == refused
 
 
 def random_primitive(random, name, position):
     """The same body in USD and in MJCF."""
-    kind, (a, b, c) = random.choice(["sphere", "box", "capsule", "cylinder"]), random.uniform(0.05, 0.15, 3).tolist()
+    kind, (a, b, c) = (
+        random.choice(["sphere", "box", "capsule", "cylinder"]),
+        random.uniform(0.05, 0.15, 3).tolist(),
+    )
     angles = tuple(random.uniform(-180, 180, 3).tolist())
     quaternion = Rotation.from_euler("xyz", angles, degrees=True).as_quat(scalar_first=True)
     sizes = f"double radius = {a}\ndouble height = {2 * b}"
-    shape = prim("Cube", "c", "Collision", at(scale=(a, b, c))) if kind == "box" else prim(kind.title(), "c", "Collision", sizes)
+    shape = (
+        prim("Cube", "c", "Collision", at(scale=(a, b, c)))
+        if kind == "box"
+        else prim(kind.title(), "c", "Collision", sizes)
+    )
     pose = f'pos="{" ".join(map(str, position))}" quat="{" ".join(map(str, quaternion))}"'
     return (
         prim("Xform", name, "RigidBody", at(*position, turn=angles), shape),
@@ -87,17 +110,32 @@ def random_primitive(random, name, position):
 
 def test_mujoco_finds_the_same_overlaps(write):
     random, pairs = np.random.default_rng(2), 200
-    starts = np.repeat(np.arange(pairs) * 2.0, 2)[:, None] * [1, 0, 0] + random.uniform(-0.17, 0.17, (2 * pairs, 3))
-    usd, mjcf = zip(*(random_primitive(random, f"b{n}", start.tolist()) for n, start in enumerate(starts)))
-    model = mujoco.MjModel.from_xml_string(f"<mujoco><worldbody>{''.join(mjcf)}</worldbody></mujoco>")
+    starts = np.repeat(np.arange(pairs) * 2.0, 2)[:, None] * [1, 0, 0] + random.uniform(
+        -0.17, 0.17, (2 * pairs, 3)
+    )
+    usd, mjcf = zip(
+        *(random_primitive(random, f"b{n}", start.tolist()) for n, start in enumerate(starts))
+    )
+    model = mujoco.MjModel.from_xml_string(
+        f"<mujoco><worldbody>{''.join(mjcf)}</worldbody></mujoco>"
+    )
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
-    theirs = np.array([-mujoco.mj_geomDistance(model, data, 2 * n, 2 * n + 1, 1, None) for n in range(pairs)])
+    theirs = np.array(
+        [-mujoco.mj_geomDistance(model, data, 2 * n, 2 * n + 1, 1, None) for n in range(pairs)]
+    )
     path = write("a.usda", stage(*usd))
-    reported = {int(finding.object[2:]) // 2 for finding in audit(path, select="bodies-overlap").findings}
+    reported = {
+        int(finding.object[2:]) // 2 for finding in audit(path, select="bodies-overlap").findings
+    }
     # The threshold is 2% of the smaller shape, so between 2 and 12 mm.
     assert 50 < len(reported) < 150
     assert set(np.flatnonzero(theirs > 0.013)) <= reported <= set(np.flatnonzero(theirs > 0.0015))
-    depths = {int(hit.first.body.name[1:]) // 2: hit.depth for hit in Physics(rigidlint.load(path)).overlaps(0.001, 0.02)}
+    depths = {
+        int(hit.first.body.name[1:]) // 2: hit.depth
+        for hit in Physics(rigidlint.load(path)).overlaps(0.001, 0.02)
+    }
     # For some deep contacts MuJoCo gives a way out that is not the shortest.
-    assert np.median([abs(depth / theirs[n] - 1) for n, depth in depths.items()]) == pytest.approx(0, abs=0.005)
+    assert np.median([abs(depth / theirs[n] - 1) for n, depth in depths.items()]) == pytest.approx(
+        0, abs=0.005
+    )

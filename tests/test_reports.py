@@ -41,7 +41,9 @@ def test_exit_codes(arguments, code):
 
 
 def test_repeats_take_a_few_lines(write):
-    output = cli("check", write("a.usda", stage(*(cube(f"b{n}", n, mass=-1) for n in range(500)))), "-j0").stdout
+    output = cli(
+        "check", write("a.usda", stage(*(cube(f"b{n}", n, mass=-1) for n in range(500)))), "-j0"
+    ).stdout
     assert len(output.splitlines()) < 12
     assert "and 498 more" in output and "500 errors" in output
 
@@ -55,7 +57,14 @@ def test_inspect_says_what_each_body_weighs_and_why():
 
 @pytest.mark.parametrize(
     "arguments",
-    [("check", CASES, "-j0"), ("diff", *CONVERSION, "-j0"), ("rules",), ("inspect", SCENES / "arm.x3d"), ("inspect", CASES / "usd/bad05_nan_inertia.usda"), ("inspect", CASES / "expected.tsv")],
+    [
+        ("check", CASES, "-j0"),
+        ("diff", *CONVERSION, "-j0"),
+        ("rules",),
+        ("inspect", SCENES / "arm.x3d"),
+        ("inspect", CASES / "usd/bad05_nan_inertia.usda"),
+        ("inspect", CASES / "expected.tsv"),
+    ],
 )
 def test_json_follows_the_shipped_schema(arguments):
     document = strict_json(cli(*arguments, "--format", "json").stdout)
@@ -69,13 +78,18 @@ def test_sarif_is_valid(arguments, sarif_schema, monkeypatch):
     monkeypatch.chdir(SCENES.parent)
     document = strict_json(cli(*arguments, "--format", "sarif", "-j0").stdout)
     jsonschema.validate(document, sarif_schema)
-    uris = [r["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for r in document["runs"][0]["results"]]
+    uris = [
+        r["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+        for r in document["runs"][0]["results"]
+    ]
     assert uris and all(uri.startswith("scenes/") for uri in uris)
 
 
 def test_sarif_fingerprints_survive_moved_lines(write):
     def fingerprints(text):
-        results = json.loads(cli("check", write("a b.usda", text), "--format", "sarif", "-j0").stdout)["runs"][0]["results"]
+        results = json.loads(
+            cli("check", write("a b.usda", text), "--format", "sarif", "-j0").stdout
+        )["runs"][0]["results"]
         return [result["partialFingerprints"] for result in results]
 
     bodies = cube("a", mass=-1), cube("b", 1, mass=-1)
@@ -93,7 +107,10 @@ def test_junit_opens_in_a_standard_parser(arguments, tests):
 def test_annotations(monkeypatch):
     monkeypatch.chdir(SCENES)
     output = cli("check", "arm_faulty.x3d", "--format", "github", "-j0").stdout
-    assert "::error title=rigidlint solver-parameter-range,file=arm_faulty.x3d,line=5::World: " in output
+    assert (
+        "::error title=rigidlint solver-parameter-range,file=arm_faulty.x3d,line=5::World: "
+        in output
+    )
 
 
 @pytest.mark.parametrize("form", ["sarif", "junit", "github"])
@@ -105,7 +122,12 @@ def test_no_format_shows_an_unreadable_file_as_a_pass(write, form):
 def test_names_stay_text(write):
     scene = {"X3D": {"Scene": {"-children": [{"RigidBody": {"@DEF": HOSTILE, "@mass": -1}}]}}}
     path = write("a,b:c.x3dj", json.dumps(scene))
-    for arguments in (("check", path), ("inspect", path), ("check", path, "--format", "github"), ("diff", path, write("b.x3d", x3d(collection(body()))))):
+    for arguments in (
+        ("check", path),
+        ("inspect", path),
+        ("check", path, "--format", "github"),
+        ("diff", path, write("b.x3d", x3d(collection(body())))),
+    ):
         output = cli(*arguments).stdout
         assert r"\x1b[2J" in output and "\x1b" not in output and "\n::error::" not in output
     assert "file=a%2Cb%3Ac.x3dj" in cli("check", path, "--format", "github").stdout
@@ -114,9 +136,15 @@ def test_names_stay_text(write):
 
 
 def test_standard_output_holds_only_the_report_whatever_the_jobs():
-    results = [run("check", SCENES, CASES / "x3d", "--format", "json", "--no-cache", "-j", jobs) for jobs in (0, 1, 3)]
+    results = [
+        run("check", SCENES, CASES / "x3d", "--format", "json", "--no-cache", "-j", jobs)
+        for jobs in (0, 1, 3)
+    ]
     assert len({result.stdout for result in results}) == 1
-    assert strict_json(results[0].stdout)["files"] and [result.stderr for result in results] == [""] * 3
+    assert (
+        strict_json(results[0].stdout)["files"]
+        and [result.stderr for result in results] == [""] * 3
+    )
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs a pseudo-terminal")
@@ -128,5 +156,10 @@ def test_a_terminal_gets_a_progress_bar():
     from helpers import COMMAND
 
     ours, theirs = pty.openpty()
-    subprocess.run([*COMMAND, "check", SCENES], stderr=theirs, stdout=subprocess.DEVNULL, env=os.environ | {"TERM": "xterm"})
+    subprocess.run(
+        [*COMMAND, "check", SCENES],
+        stderr=theirs,
+        stdout=subprocess.DEVNULL,
+        env=os.environ | {"TERM": "xterm"},
+    )
     assert b"Auditing" in os.read(ours, 4096)

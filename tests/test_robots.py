@@ -48,14 +48,25 @@ def test_a_urdf_is_equivalent_to_what_mujoco_makes_of_it(write):
 
 
 def test_no_mass_is_derived_and_only_a_moving_link_needs_one(write):
-    path = write("a.urdf", robot(link("base"), link("arm", BOX), joint("j", "continuous", "base", "arm")))
+    path = write(
+        "a.urdf", robot(link("base"), link("arm", BOX), joint("j", "continuous", "base", "arm"))
+    )
     assert [line.mass for line in ledger(path).bodies] == [2, 0]
     assert problems(path) == ["mass-unresolvable"]
 
 
-@pytest.mark.parametrize(("kind", "freedoms"), [("continuous", 1), ("planar", 3), ("floating", 6), ("fixed", 0)])
+@pytest.mark.parametrize(
+    ("kind", "freedoms"), [("continuous", 1), ("planar", 3), ("floating", 6), ("fixed", 0)]
+)
 def test_joint_types(write, kind, freedoms):
-    path = write("a.urdf", robot(link("a"), link("b"), joint("j", kind, "a", "b", LIMIT + '<mimic joint="j" multiplier="2"/>')))
+    path = write(
+        "a.urdf",
+        robot(
+            link("a"),
+            link("b"),
+            joint("j", kind, "a", "b", LIMIT + '<mimic joint="j" multiplier="2"/>'),
+        ),
+    )
     (found,) = rigidlint.load(path).joints
     assert (len(found.axes), found.mimic.ratio, problems(path)) == (freedoms, 2, [])
 
@@ -75,18 +86,28 @@ def test_urdf_faults(write, old, new, rule):
     assert problems(write("a.urdf", ARM.replace(old, new, 1 + (rule == "field-unknown")))) == [rule]
 
 
-MESHED = robot(link("a", '<collision><geometry><mesh filename="package://kit/meshes/part.stl" scale="2 1 1"/></geometry></collision>'))
+MESHED = robot(
+    link(
+        "a",
+        '<collision><geometry><mesh filename="package://kit/meshes/part.stl" scale="2 1 1"/></geometry></collision>',
+    )
+)
 
 
 def test_packages_resolve_against_enclosing_folders_or_an_option(write):
     write("kit/meshes/part.stl", trimesh.creation.box((1, 2, 3)).export(file_type="stl"))
-    assert ledger(write("kit/urdf/a.urdf", MESHED)).bodies[0].colliders[0].volume == pytest.approx(12)
+    assert ledger(write("kit/urdf/a.urdf", MESHED)).bodies[0].colliders[0].volume == pytest.approx(
+        12
+    )
     path = write("other/a.urdf", MESHED.replace("//kit", "//lost"))
     assert audit(path).files[0].status == "incomplete"
     assert audit(path, packages={"lost": "kit"}).ok
 
 
-@pytest.mark.parametrize(("name", "content"), [("a.urdf.xacro", ARM), ("a.urdf", ARM.replace('value="2"', 'value="${mass}"'))])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.urdf.xacro", ARM), ("a.urdf", ARM.replace('value="2"', 'value="${mass}"'))],
+)
 def test_xacro_must_be_expanded(write, name, content):
     assert "expand it first" in audit(write(name, content)).files[0].reason
 
@@ -103,7 +124,9 @@ def test_mjcf_values_are_the_compiled_ones(write):
     write("parts/shape.xml", FRAGMENT)
     found = ledger(write("model.xml", MODEL))
     volume = 4 / 3 * pi * 0.006
-    assert (found.total_mass, found.bodies[0].colliders[0].volume) == pytest.approx((500 * volume, volume))
+    assert (found.total_mass, found.bodies[0].colliders[0].volume) == pytest.approx(
+        (500 * volume, volume)
+    )
     (axis,) = found.joints[0].axes
     assert np.degrees([axis.lower, axis.upper]) == pytest.approx([-30, 60])
     assert axis.settings == {"damping": 2, "stiffness": 40, "drive-damping": 12, "max-force": 10}
@@ -111,14 +134,23 @@ def test_mjcf_values_are_the_compiled_ones(write):
 
 
 def test_mujocos_reason_is_passed_on(write):
-    path = write("a.xml", '<mujoco><worldbody><body name="ghost"><freejoint/></body></worldbody></mujoco>')
+    path = write(
+        "a.xml", '<mujoco><worldbody><body name="ghost"><freejoint/></body></worldbody></mujoco>'
+    )
     assert "MuJoCo refuses it" in (reason := audit(path).files[0].reason) and "ghost" in reason
 
 
-@pytest.mark.parametrize(("geom", "contact", "overlap"), [("", "", True), ('contype="0"', "", False), ("", '<exclude body1="a" body2="b"/>', False)])
+@pytest.mark.parametrize(
+    ("geom", "contact", "overlap"),
+    [("", "", True), ('contype="0"', "", False), ("", '<exclude body1="a" body2="b"/>', False)],
+)
 def test_mjcf_contact_exclusions(write, geom, contact, overlap):
-    bodies = "".join(f'<body name="{name}"><freejoint/><geom size="0.1" {geom}/></body>' for name in "ab")
-    path = write("a.mjcf", f"<mujoco><worldbody>{bodies}</worldbody><contact>{contact}</contact></mujoco>")
+    bodies = "".join(
+        f'<body name="{name}"><freejoint/><geom size="0.1" {geom}/></body>' for name in "ab"
+    )
+    path = write(
+        "a.mjcf", f"<mujoco><worldbody>{bodies}</worldbody><contact>{contact}</contact></mujoco>"
+    )
     assert problems(path) == ["bodies-overlap"] * overlap
 
 

@@ -41,7 +41,9 @@ def test_layers_in_a_cycle_are_still_audited(write):
 
 
 def test_a_missing_sublayer_is_no_pass(write):
-    report = audit(write("a.usda", stage(cube("b"), metadata="subLayers = [@gone.usda@]\nmetersPerUnit = 1")))
+    report = audit(
+        write("a.usda", stage(cube("b"), metadata="subLayers = [@gone.usda@]\nmetersPerUnit = 1"))
+    )
     assert (report.exit_code, loud(report)) == (3, ["reference-unresolved"])
 
 
@@ -55,24 +57,50 @@ def test_copies_are_reported_once_with_their_count(write):
 def test_instances_share_one_measurement_of_a_mesh(write):
     shared = 'class "P" { ' + prim("Mesh", "c", "Collision") + "\n}"
     geometry = prim("", "g", metadata="instanceable = true\nreferences = </P>")
-    scene = rigidlint.load(write("a.usda", stage(shared, *(prim("Xform", f"b{n}", "RigidBody", geometry) for n in range(3)))))
-    assert (len(scene.colliders), len({collider.shape.mesh for collider in scene.colliders})) == (3, 1)
+    scene = rigidlint.load(
+        write(
+            "a.usda",
+            stage(shared, *(prim("Xform", f"b{n}", "RigidBody", geometry) for n in range(3))),
+        )
+    )
+    assert (len(scene.colliders), len({collider.shape.mesh for collider in scene.colliders})) == (
+        3,
+        1,
+    )
 
 
 def with_variants(choices):
     sets = "\n".join(f'"{name}" {{\n{text}\n}}' for name, text in choices.items())
     chosen = f'variants = {{\nstring v = "{next(iter(choices))}"\n}}\nprepend variantSets = "v"'
-    return stage(prim("Cube", "b", "RigidBody Collision Mass", "double size = 0.1", f'variantSet "v" = {{\n{sets}\n}}', metadata=chosen))
+    return stage(
+        prim(
+            "Cube",
+            "b",
+            "RigidBody Collision Mass",
+            "double size = 0.1",
+            f'variantSet "v" = {{\n{sets}\n}}',
+            metadata=chosen,
+        )
+    )
 
 
 def test_a_variant_that_is_not_selected_is_named(write):
     text = with_variants({"good": "float physics:mass = 1", "bad": "float physics:mass = -4"})
     (finding,) = audit(write("a.usda", text)).findings
-    assert (finding.rule, finding.variant, finding.line) == ("mass-invalid", "/b{v=bad}", line_of(text, "-4"))
+    assert (finding.rule, finding.variant, finding.line) == (
+        "mass-invalid",
+        "/b{v=bad}",
+        line_of(text, "-4"),
+    )
 
 
 def test_variants_of_looks_are_not_composed(write):
-    path = write("a.usda", with_variants({f"v{n}": f"color3f[] primvars:displayColor = [({n}, 0, 0)]" for n in range(100)}))
+    path = write(
+        "a.usda",
+        with_variants(
+            {f"v{n}": f"color3f[] primvars:displayColor = [({n}, 0, 0)]" for n in range(100)}
+        ),
+    )
     assert len(list(variants.read_variants(path, rigidlint.scene.Reading()))) == 1
     assert audit(path).ok
 
@@ -83,32 +111,74 @@ def test_variants_past_the_cap_are_no_pass(write):
 
 
 def test_point_instancers_place_their_prototypes(write):
-    lines = ["rel prototypes = </i/p/b>", "int[] protoIndices = [0, 0, 0]", "point3f[] positions = [(0, 0, 0), (5, 0, 0), (5.05, 0, 0)]"]
-    path = write("a.usda", stage(prim("PointInstancer", "i", "", *lines, at(z=2), 'over "p" {', cube("b"), "}")))
-    assert [body.pose[:3, 3].round(3).tolist() for body in rigidlint.load(path).bodies] == [[0, 0, 2], [5, 0, 2], [5.05, 0, 2]]
+    lines = [
+        "rel prototypes = </i/p/b>",
+        "int[] protoIndices = [0, 0, 0]",
+        "point3f[] positions = [(0, 0, 0), (5, 0, 0), (5.05, 0, 0)]",
+    ]
+    path = write(
+        "a.usda",
+        stage(prim("PointInstancer", "i", "", *lines, at(z=2), 'over "p" {', cube("b"), "}")),
+    )
+    assert [body.pose[:3, 3].round(3).tolist() for body in rigidlint.load(path).bodies] == [
+        [0, 0, 2],
+        [5, 0, 2],
+        [5.05, 0, 2],
+    ]
     assert problems(path) == ["bodies-overlap"]
 
 
 def test_newton_schemas_imply_core_ones(write):
-    path = write("a.usda", stage(prim("Cube", "b", "RigidBody NewtonMassAPI NewtonCollisionAPI", "float physics:mass = 70")))
+    path = write(
+        "a.usda",
+        stage(
+            prim(
+                "Cube", "b", "RigidBody NewtonMassAPI NewtonCollisionAPI", "float physics:mass = 70"
+            )
+        ),
+    )
     (line,) = ledger(path).bodies
     assert (line.mass, len(line.colliders)) == (70, 1)
 
 
 @pytest.mark.parametrize(
     ("unit", "up", "correction", "mismatch"),
-    [(0.01, "Z", at(), True), (0.01, "Z", at(scale=(0.01,) * 3), False), (1, "Y", at(), True), (1, "Y", at(turn=(90, 0, 0)), False)],
+    [
+        (0.01, "Z", at(), True),
+        (0.01, "Z", at(scale=(0.01,) * 3), False),
+        (1, "Y", at(), True),
+        (1, "Y", at(turn=(90, 0, 0)), False),
+    ],
 )
 def test_foreign_units_need_a_correction(write, unit, up, correction, mismatch):
-    write("part.usda", stage(prim("Xform", "b", "", cube("c", size=0.1 / unit)), metadata=ASSET.format(unit, up)))
-    path = write("a.usda", stage(prim("", "r", "", correction, metadata="references = @./part.usda@")))
+    write(
+        "part.usda",
+        stage(prim("Xform", "b", "", cube("c", size=0.1 / unit)), metadata=ASSET.format(unit, up)),
+    )
+    path = write(
+        "a.usda", stage(prim("", "r", "", correction, metadata="references = @./part.usda@"))
+    )
     assert problems(path) == ["units-mismatch"] * mismatch
 
 
-@pytest.mark.parametrize(("address", "cause"), [("./gone.usda", "does not exist"), ("omniverse://host/a.usd", "remote"), ("./bad.usda", "not a USD file")])
+@pytest.mark.parametrize(
+    ("address", "cause"),
+    [
+        ("./gone.usda", "does not exist"),
+        ("omniverse://host/a.usd", "remote"),
+        ("./bad.usda", "not a USD file"),
+    ],
+)
 def test_an_unread_payload_is_one_finding_and_no_pass(write, address, cause):
     write("bad.usda", "hello")
-    path = write("a.usda", stage(cube("a"), prim("", "tool", metadata=f"payload = @{address}@"), joint("Fixed", "j", "/a", "/tool/tip")))
+    path = write(
+        "a.usda",
+        stage(
+            cube("a"),
+            prim("", "tool", metadata=f"payload = @{address}@"),
+            joint("Fixed", "j", "/a", "/tool/tip"),
+        ),
+    )
     report = audit(path, fail_on="never")
     assert (report.exit_code, loud(report)) == (3, ["reference-unresolved"])
     assert cause in report.findings[0].message
@@ -117,13 +187,26 @@ def test_an_unread_payload_is_one_finding_and_no_pass(write, address, cause):
 
 
 def test_an_open_stage_is_audited_whole_and_left_unchanged(write):
-    write("part.usda", with_variants({"good": "float physics:mass = 1", "bad": "float physics:mass = -4"}))
-    opened = Usd.Stage.Open(str(write("a.usda", stage(prim("", "r", metadata="payload = @./part.usda@</b>"), cube("k", 3)))), Usd.Stage.LoadNone)
+    write(
+        "part.usda",
+        with_variants({"good": "float physics:mass = 1", "bad": "float physics:mass = -4"}),
+    )
+    opened = Usd.Stage.Open(
+        str(
+            write(
+                "a.usda", stage(prim("", "r", metadata="payload = @./part.usda@</b>"), cube("k", 3))
+            )
+        ),
+        Usd.Stage.LoadNone,
+    )
     opened.SetEditTarget(opened.GetSessionLayer())
     opened.GetPrimAtPath("/k").GetAttribute("physics:mass").Set(-2.0)
     before = opened.GetRootLayer().ExportToString(), opened.GetSessionLayer().ExportToString()
     assert {finding.object for finding in rigidlint.audit(opened).findings} == {"/r", "/k"}
-    assert before == (opened.GetRootLayer().ExportToString(), opened.GetSessionLayer().ExportToString())
+    assert before == (
+        opened.GetRootLayer().ExportToString(),
+        opened.GetSessionLayer().ExportToString(),
+    )
     assert not opened.GetPrimAtPath("/r").IsLoaded()
 
 

@@ -22,18 +22,41 @@ Script { inputOnly SFTime tick  initializeOnly SFInt32 n 0x10  url "ecmascript: 
 RigidBodyCollection { errorCorrection 5 bodies DEF B Crate { weight 2 form Box { size .1 1e-1 +0.1 } } }
 """
 SHAPE = {"CollidableShape": {"-shape": {"Shape": {"-geometry": {"Box": {"@size": [0.1] * 3}}}}}}
-BODIES = [{"#comment": "{"}, {"RigidBody": {"@DEF": "B", "@mass": 2, "@centerOfMass": [3, 0, 0], "-geometry": [SHAPE]}}]
-JSON = json.dumps({"X3D": {"@version": "4.0", "Scene": {"-children": [{"RigidBodyCollection": {"@errorCorrection": 5, "-bodies": BODIES}}]}}})
+BODIES = [
+    {"#comment": "{"},
+    {"RigidBody": {"@DEF": "B", "@mass": 2, "@centerOfMass": [3, 0, 0], "-geometry": [SHAPE]}},
+]
+JSON = json.dumps(
+    {
+        "X3D": {
+            "@version": "4.0",
+            "Scene": {
+                "-children": [{"RigidBodyCollection": {"@errorCorrection": 5, "-bodies": BODIES}}]
+            },
+        }
+    }
+)
 GRAMS = '<unit category="mass" name="g" conversionFactor="0.001"/><unit category="length" name="mm" conversionFactor="0.001"/>'
-SMALL_UNITS = x3d(collection(body('mass="2000" centerOfMass="3000 0 0"', '<Box size="100 100 100"/>'), fields='errorCorrection="5"'), GRAMS)
+SMALL_UNITS = x3d(
+    collection(
+        body('mass="2000" centerOfMass="3000 0 0"', '<Box size="100 100 100"/>'),
+        fields='errorCorrection="5"',
+    ),
+    GRAMS,
+)
 PROTOTYPE = """<ProtoDeclare name="Crate">
 <ProtoInterface><field name="weight" type="SFFloat" accessType="inputOutput" value="1"/></ProtoInterface>
 <ProtoBody>{}</ProtoBody></ProtoDeclare>"""
 IS = '<IS><connect nodeField="mass" protoField="weight"/></IS>'
-INSTANCE = collection('<ProtoInstance name="Crate" containerField="bodies"><fieldValue name="weight" value="2"/></ProtoInstance>', fields='errorCorrection="5"')
+INSTANCE = collection(
+    '<ProtoInstance name="Crate" containerField="bodies"><fieldValue name="weight" value="2"/></ProtoInstance>',
+    fields='errorCorrection="5"',
+)
 BESIDE = {
     "lib/all units.x3d": SMALL_UNITS,
-    "lib/protos.x3d": x3d(PROTOTYPE.format(body('centerOfMass="3000 0 0"', '<Box size="100 100 100"/>', IS)), GRAMS),
+    "lib/protos.x3d": x3d(
+        PROTOTYPE.format(body('centerOfMass="3000 0 0"', '<Box size="100 100 100"/>', IS)), GRAMS
+    ),
     "lib/export.x3d": x3d(f'<Group>{BODY}</Group><EXPORT localDEF="B" AS="Crate"/>'),
 }
 FORMS = {
@@ -56,10 +79,21 @@ FORMS = {
     "a.xhtml": f'<?xml version="1.0"?><html xmlns="http://www.w3.org/1999/xhtml"><body>&nbsp;{XML}</body></html>',
     "units.x3d": SMALL_UNITS,
     "proto.x3d": x3d(PROTOTYPE.format(body('centerOfMass="3 0 0"', more=IS)) + INSTANCE),
-    "extern.x3d": x3d('<ExternProtoDeclare name="Crate" url=\'"https://example.org/p.x3d" "lib/protos.x3d#Crate"\'/>' + INSTANCE),
-    "inline.x3d": x3d('<Switch whichChoice="-1"><Inline url=\'"gone.x3d" "lib/all%20units.x3d"\'/></Switch>'),
-    "import.x3d": x3d('<Inline DEF="I" url="lib/export.x3d"/><IMPORT inlineDEF="I" importedDEF="Crate" AS="C"/>' + collection('<RigidBody USE="C"/>', fields='errorCorrection="5"')),
-    "forward.x3d": x3d(collection('<RigidBody USE="B"/>', fields='errorCorrection="5"') + f'<WorldInfo><MetadataSet>{BODY}</MetadataSet></WorldInfo>'),
+    "extern.x3d": x3d(
+        '<ExternProtoDeclare name="Crate" url=\'"https://example.org/p.x3d" "lib/protos.x3d#Crate"\'/>'
+        + INSTANCE
+    ),
+    "inline.x3d": x3d(
+        '<Switch whichChoice="-1"><Inline url=\'"gone.x3d" "lib/all%20units.x3d"\'/></Switch>'
+    ),
+    "import.x3d": x3d(
+        '<Inline DEF="I" url="lib/export.x3d"/><IMPORT inlineDEF="I" importedDEF="Crate" AS="C"/>'
+        + collection('<RigidBody USE="C"/>', fields='errorCorrection="5"')
+    ),
+    "forward.x3d": x3d(
+        collection('<RigidBody USE="B"/>', fields='errorCorrection="5"')
+        + f"<WorldInfo><MetadataSet>{BODY}</MetadataSet></WorldInfo>"
+    ),
 }
 
 
@@ -68,14 +102,18 @@ def test_every_form_gives_the_same_mass_and_findings(write, name):
     for other, content in BESIDE.items():
         write(other, content)
     path = write(f"{name}", FORMS[name])
-    assert [(line.mass, line.colliders[0].volume) for line in ledger(path).bodies] == [pytest.approx((2, 0.001))]
+    assert [(line.mass, line.colliders[0].volume) for line in ledger(path).bodies] == [
+        pytest.approx((2, 0.001))
+    ]
     (found,) = [file for file in audit(".").files if file.path == name]
     assert loud(found) == ["center-of-mass-outside", "solver-parameter-range"]
     assert all(finding.line for finding in found.findings)
 
 
 def test_an_x3d_object_is_audited():
-    scene = nodes.X3D(Scene=nodes.Scene(children=[nodes.RigidBodyCollection(bodies=[nodes.RigidBody(mass=-3)])]))
+    scene = nodes.X3D(
+        Scene=nodes.Scene(children=[nodes.RigidBodyCollection(bodies=[nodes.RigidBody(mass=-3)])])
+    )
     assert loud(rigidlint.audit(scene)) == ["body-without-collider", "mass-invalid"]
     assert rigidlint.load(scene).bodies[0].inertial.mass.si == -3
 
@@ -87,7 +125,9 @@ STRIPS = [(a, b, d, c) for a, b, c, d in QUADS]
 
 
 def coordinates(indices):
-    return '<Coordinate point="{}"/>'.format(", ".join(" ".join(map(str, CORNERS[n])) for n in indices))
+    return '<Coordinate point="{}"/>'.format(
+        ", ".join(" ".join(map(str, CORNERS[n])) for n in indices)
+    )
 
 
 def indexed(node, field, faces, stop):
@@ -113,7 +153,10 @@ def listed(node, faces, fields=""):
         (listed("TriangleStripSet", STRIPS, 'stripCount="4 4 4 4 4 4"'), 1),
         ("<Extrusion/>", 4),
         ('<Extrusion spine="0 0 0, 3 0 0" scale="1 1, 0 0"/>', 4),
-        ('<Extrusion spine="0 0 0, 0 0 1, 0 0 2" crossSection="0 0, 0 2, 1 2, 1 1, 2 1, 2 0, 0 0"/>', 6),
+        (
+            '<Extrusion spine="0 0 0, 0 0 1, 0 0 2" crossSection="0 0, 0 2, 1 2, 1 1, 2 1, 2 0, 0 0"/>',
+            6,
+        ),
     ],
 )
 def test_solids_are_closed_and_have_their_volume(write, geometry, volume):
@@ -124,15 +167,31 @@ def test_solids_are_closed_and_have_their_volume(write, geometry, volume):
     assert Physics(rigidlint.load(path)).solids.measures[0].closed
 
 
-@pytest.mark.parametrize("geometry", ["<Rectangle2D/>", "<Disk2D/>", "<ArcClose2D/>", '<TriangleSet2D vertices="0 0 1 0 0 1"/>', '<ElevationGrid xDimension="2" zDimension="2" height="0 0 0 0"/>'])
+@pytest.mark.parametrize(
+    "geometry",
+    [
+        "<Rectangle2D/>",
+        "<Disk2D/>",
+        "<ArcClose2D/>",
+        '<TriangleSet2D vertices="0 0 1 0 0 1"/>',
+        '<ElevationGrid xDimension="2" zDimension="2" height="0 0 0 0"/>',
+    ],
+)
 def test_flat_shapes_are_fine_only_on_fixed_bodies(write, geometry):
     assert problems(write("a.x3d", x3d(collection(body('fixed="true"', geometry))))) == []
     assert problems(write("a.x3d", x3d(collection(body("", geometry))))) == ["collider-zero-volume"]
 
 
 def test_a_collidable_that_repeats_its_bodys_position_is_not_moved_twice(write):
-    text = x3d(collection(body('position="1 2 3"'))).replace("<CollidableShape", '<CollidableShape translation="1 2 3"')
-    path = write("a.x3d", text.replace("<Scene>", '<Scene><Transform translation="9 9 9">').replace("</Scene>", "</Transform></Scene>"))
+    text = x3d(collection(body('position="1 2 3"'))).replace(
+        "<CollidableShape", '<CollidableShape translation="1 2 3"'
+    )
+    path = write(
+        "a.x3d",
+        text.replace("<Scene>", '<Scene><Transform translation="9 9 9">').replace(
+            "</Scene>", "</Transform></Scene>"
+        ),
+    )
     assert rigidlint.load(path).colliders[0].pose[:3, 3].tolist() == [1, 2, 3]
     assert problems(path) == []
 
@@ -149,6 +208,16 @@ def test_old_field_names_and_degrees(write):
 
 def test_a_remote_prototype_matters_only_inside_physics(write):
     declaration = '<ExternProtoDeclare name="P" url=\'"https://example.org/p.x3d"\'/>'
-    outside = audit(write("a.x3d", x3d(declaration + '<ProtoInstance name="P"/>' + collection(body()))))
-    inside = audit(write("a.x3d", x3d(declaration + collection(body(geometry='<ProtoInstance name="P" containerField="geometry"/>')))))
+    outside = audit(
+        write("a.x3d", x3d(declaration + '<ProtoInstance name="P"/>' + collection(body())))
+    )
+    inside = audit(
+        write(
+            "a.x3d",
+            x3d(
+                declaration
+                + collection(body(geometry='<ProtoInstance name="P" containerField="geometry"/>'))
+            ),
+        )
+    )
     assert (outside.exit_code, inside.exit_code, loud(inside)) == (0, 3, ["reference-unresolved"])

@@ -32,3 +32,8 @@ JOINT_QUANTITIES = frozenset(
     parameter.quantity
     for parameter in (STIFFNESS, DRIVE_DAMPING, MAX_FORCE, SPRING, DAMPING, FRICTION, ARMATURE)
 ) | {EFFORT_LIMIT.quantity, SPEED_LIMIT.quantity, "mimic"}
+
+
+def is_unit(factor: float) -> bool:
+    """Whether this many metres, kilograms or radians can be a unit: from an atom to a light year."""
+    return 1e-30 < factor < 1e30

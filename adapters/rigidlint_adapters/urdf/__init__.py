@@ -8,9 +8,13 @@ from rigidlint_adapters.markup import root_tag
 
 
 def read(path: Path, reading: Reading) -> Iterator[Scene]:
+    import numpy as np
+
     from rigidlint_adapters.urdf.reader import RobotReader
 
-    yield RobotReader(path, reading).read()
+    with np.errstate(invalid="ignore", over="ignore"):
+        scene = RobotReader(path, reading).read()
+    yield scene
 
 
 def holds_urdf(path: Path) -> bool:

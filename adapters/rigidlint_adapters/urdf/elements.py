@@ -18,8 +18,7 @@ CHILDREN = {
 
 def rpy_quaternion(angles: Vector) -> Vector:
     """Roll, pitch and yaw about the fixed X, Y and Z axes."""
-    with np.errstate(invalid="ignore"):
-        (cr, cp, cy), (sr, sp, sy) = np.cos(np.divide(angles, 2)), np.sin(np.divide(angles, 2))
+    (cr, cp, cy), (sr, sp, sy) = np.cos(np.divide(angles, 2)), np.sin(np.divide(angles, 2))
     w, x = cr * cp * cy + sr * sp * sy, sr * cp * cy - cr * sp * sy
     y, z = cr * sp * cy + sr * cp * sy, cr * cp * sy - sr * sp * cy
     return float(w), float(x), float(y), float(z)

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from pxr import Gf, Usd
 
-from rigidlint.scene import Entity, Problem, Setting, Trouble, Value, Vector
+from rigidlint.scene import Entity, Problem, Setting, Trouble, UnreadableError, Value, Vector
 from rigidlint.scene.spelling import nearest
+from rigidlint_adapters.parameters import is_unit
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.schema import FIELDS, Field
 
@@ -21,6 +22,13 @@ class Units(NamedTuple):
 
     def factor(self, field: Field) -> float:
         return self.length**field.length * self.mass**field.mass * DEGREE**field.degrees
+
+
+def read_units(stage: Any) -> Units:
+    amounts = [stage.GetMetadata(key) for key in ("metersPerUnit", "kilogramsPerUnit")]
+    if not all(isinstance(amount, float) and is_unit(amount) for amount in amounts):
+        raise UnreadableError("its metersPerUnit and kilogramsPerUnit must be real units, above 0")
+    return Units(*amounts)
 
 
 @cache

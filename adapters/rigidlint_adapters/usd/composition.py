@@ -9,6 +9,7 @@ from typing import Any
 from pxr import Gf, Pcp, Sdf, UsdGeom
 
 from rigidlint.scene import Entity, Problem, Reading, Scene, Trouble, UnreadableError
+from rigidlint_adapters.parameters import is_unit
 from rigidlint_adapters.usd.attributes import AXES, Units
 from rigidlint_adapters.usd.layers import REMOTE, open_layer
 
@@ -75,7 +76,7 @@ def foreign_units(layer: Any, units: Units, up: str) -> dict[str, tuple[Any, Any
     found = {
         key: (root.GetInfo(key), unit)
         for key, unit in ours.items()
-        if root.HasInfo(key) and root.GetInfo(key) > 0
+        if root.HasInfo(key) and isinstance(root.GetInfo(key), float) and is_unit(root.GetInfo(key))
         if not isclose(root.GetInfo(key), unit, rel_tol=1e-5)
     }
     if root.HasInfo("upAxis") and root.GetInfo("upAxis") in AXES.keys() - {up}:

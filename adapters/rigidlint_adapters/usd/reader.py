@@ -29,7 +29,7 @@ from rigidlint.scene.poses import IDENTITY
 from rigidlint.scene.values import Array
 from rigidlint_adapters.parameters import FALLS
 from rigidlint_adapters.usd import schema
-from rigidlint_adapters.usd.attributes import AXES, Attributes, Units
+from rigidlint_adapters.usd.attributes import AXES, Attributes, read_units
 from rigidlint_adapters.usd.links import Links
 from rigidlint_adapters.usd.locations import Locator
 from rigidlint_adapters.usd.masses import DENSITY, MASS, ignore_mass, read_inertial
@@ -60,11 +60,7 @@ SELF_COLLISION = ("physxArticulation:enabledSelfCollisions", "newton:selfCollisi
 class StageReader:
     def __init__(self, stage: Any, reading: Reading) -> None:
         self.stage, self.reading = stage, reading
-        self.units = Units(
-            UsdGeom.GetStageMetersPerUnit(stage), stage.GetMetadata("kilogramsPerUnit")
-        )
-        if not all(0 < unit < inf for unit in self.units):
-            raise UnreadableError("its metersPerUnit and kilogramsPerUnit must be above 0")
+        self.units = read_units(stage)
         up = AXES.get(UsdGeom.GetStageUpAxis(stage), 1)
         authored = UsdGeom.StageHasAuthoredMetersPerUnit(stage)
         self.scene = Scene(
@@ -218,7 +214,8 @@ class StageReader:
             settings=attributes.settings(*BODY_SETTINGS),
             transformable=prim.IsA(UsdGeom.Xformable),
             instanced=prim.IsInstanceProxy() and not context.copy,
-            resets_transform=bool(context.holder) and self.transforms.GetLocalTransformation(prim)[1],
+            resets_transform=bool(context.holder)
+            and self.transforms.GetLocalTransformation(prim)[1],
             posed=context.posed,
         )
         if attributes.flag("physxRigidBody:disableGravity", False):

@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 from msgspec import Struct
 
 from rigidlint.scene import Reading, UnreadableError
+from rigidlint_adapters.parameters import is_unit
 from rigidlint_adapters.x3d.encodings import NotX3DError, parse
 from rigidlint_adapters.x3d.sniffing import PAGES, read_bytes
 from rigidlint_adapters.x3d.tree import Element, children_named, grandchildren
@@ -35,7 +36,7 @@ def read_units(root: Element) -> dict[str, float]:
                 units[category] = float(text)
             except (ValueError, TypeError, OverflowError):
                 units[category] = 0
-            if category not in CATEGORIES or not 0 < units[category] < inf:
+            if category not in CATEGORIES or not is_unit(units[category]):
                 raise UnreadableError(
                     f"its UNIT statement ({category}, {str(text).strip()}) needs one of "
                     f"{', '.join(CATEGORIES)}, and a factor above 0"

@@ -177,7 +177,7 @@ class JointComparison:
         lengths = hypot(*ours.direction), hypot(*theirs.direction)
         if (
             signed
-            and (lengths[0] > 0 or lengths[1] > 0)
+            and (lengths[0] > 0.5 or lengths[1] > 0.5)
             and not abs(dot(ours.direction, theirs.direction)) >= self.parallel
         ):
             before, after = (
@@ -218,7 +218,8 @@ class JointComparison:
         if ours.axis.motion == "distance":
             return max(map(dist, ours.anchors, theirs.anchors))
         offset = [b - a for a, b in zip(ours.anchors[0], theirs.anchors[0])]
-        return sqrt(max(dot(offset, offset) - dot(offset, ours.direction) ** 2, 0))
+        along = dot(offset, ours.direction)
+        return dist(offset, [along * part for part in ours.direction])
 
     def same_range(self, first: Sequence[float], second: Sequence[float], motion: str) -> bool:
         tolerance = self.angle if motion == "turn" else self.distance

@@ -30,6 +30,8 @@ def paired_worlds(pairing: Pairing) -> list[tuple[World, World]]:
 
 def compare_gravity(pairing: Pairing, ours: World, theirs: World) -> Differences:
     before, after = pairing.alignment.rotation @ ours.gravity.si, np.array(theirs.gravity.si)
+    if not np.isfinite(before).all() and not np.isfinite(after).all():
+        return
     strengths = hypot(*before), hypot(*after)
     turned = (
         all(strengths) and np.linalg.norm(unit(after) - unit(before)) > pairing.tolerances.world

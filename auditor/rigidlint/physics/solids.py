@@ -43,6 +43,7 @@ CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 OUTLINE = spread_directions(8)  # a sphere's outline from these holds 98% of its volume
 # Points are float32, so a tilted flat mesh is as thick as their rounding: a few times 1e-7.
 FLAT_THICKNESS = 1e-6
+LARGEST = 1e25  # anything more is as good as infinite, and its integrals would overflow
 
 
 class Solids:
@@ -72,7 +73,8 @@ class Solids:
         self.size[self.form == Form.BOX] /= 2
         self._scale_round(shapes)
         self._scale_meshes(shapes)
-        finite = np.isfinite(self.basis).all((1, 2)) & np.isfinite(self.size + self.origin).all(1)
+        amounts = np.hstack([self.basis.reshape(-1, 9), self.size, self.origin, self.middle])
+        finite = (np.abs(amounts) < LARGEST).all(axis=1)
         self.form[~finite] = Form.NONE
         for column in (self.basis, self.size, self.origin, self.middle):
             column[self.form == Form.NONE] = 0

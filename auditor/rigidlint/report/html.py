@@ -55,7 +55,9 @@ def listing(entry: Entry) -> dict[str, Any]:
     for finding in all_findings(entry):
         counts[f"{finding.severity} {finding.rule}"] += finding.count
     objects = dict.fromkeys(finding.object.rpartition("/")[2] for finding in entry.findings)
-    words = " ".join([*list(objects)[:NAMED_COPIES], *sorted({f.cause for f in entry.findings if f.cause})])
+    words = " ".join(
+        [*list(objects)[:NAMED_COPIES], *sorted({f.cause for f in entry.findings if f.cause})]
+    )
     return {"title": inert(entry.title), "status": entry.status, "counts": counts, "words": words}
 
 
@@ -71,8 +73,16 @@ def details(entry: Entry, rows: int) -> dict[str, Any]:
         return data | {"views": entry.views or [], "facts": entry.tolerated}
     if entry.ledger:
         total = f"{number(entry.ledger.total_mass or 0.0)} kg"
-        data["facts"] = [total, plural(entry.bodies, "body"), plural(entry.colliders, "collider"), plural(entry.joints, "joint")]
-        data |= {"ledger": ledger_rows(entry.ledger, rows), "moreBodies": len(entry.ledger.bodies[rows:])}
+        data["facts"] = [
+            total,
+            plural(entry.bodies, "body"),
+            plural(entry.colliders, "collider"),
+            plural(entry.joints, "joint"),
+        ]
+        data |= {
+            "ledger": ledger_rows(entry.ledger, rows),
+            "moreBodies": len(entry.ledger.bodies[rows:]),
+        }
     return data | {"views": [entry.view] if entry.view else []}
 
 
@@ -94,7 +104,10 @@ def render(report: Summary) -> str:
         unused_waivers=report.unused_waivers,
         version=__version__,
         style=(page / "report.css").read_text("utf-8"),
-        scripts=[get_plotlyjs(), *((page / name).read_text("utf-8") for name in ("view.js", "report.js"))],
+        scripts=[
+            get_plotlyjs(),
+            *((page / name).read_text("utf-8") for name in ("view.js", "report.js")),
+        ],
         index=embedded(index),
         details=[embedded(details(entry, rows)) for entry in report.entries],
     )

@@ -108,7 +108,9 @@ def inertia_incomplete(scene: Scene, physics: Physics) -> Faults:
             message = f"{part.axes.field} is set without moments, so engines derive those."
             yield Fault(owner, message, "author the moments too, or remove the axes.", part.axes)
         elif field := part.lone_placeholder:
-            message = f"{field} is written as unset, without its partner. Some validators refuse that."
+            message = (
+                f"{field} is written as unset, without its partner. Some validators refuse that."
+            )
             yield Fault(owner, message, "remove it, or author both moments and axes.", field)
 
 

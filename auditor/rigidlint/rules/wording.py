@@ -31,7 +31,11 @@ def quote(value: Value[Any], unit: str = "") -> str:
     text = f"{value.field} = {number(written, 7)}"
     if not value.authored:
         return f"{text} (the default)"
-    return text if not unit or number(written) == number(value.si) else f"{text} ({number(value.si)} {unit})"
+    return (
+        text
+        if not unit or number(written) == number(value.si)
+        else f"{text} ({number(value.si)} {unit})"
+    )
 
 
 def allowed_range(parameter: Parameter) -> str:
