@@ -13,11 +13,14 @@ from statistics import median
 
 REPEATS = 3
 PEER_PACKAGES = ["usd-validation-nvidia", "simready-foundation-tier-core", "usd-core"]
-SIMREADY = "RB.007 RB.008 RB.011 RB.012 RB.013 RB.COL.001 RB.COL.002 RB.COL.003 JT.001 DJ.003 DJ.011"
+SIMREADY = (
+    "RB.007 RB.008 RB.011 RB.012 RB.013 RB.COL.001 RB.COL.002 RB.COL.003 JT.001 DJ.003 DJ.011"
+)
 OPENUSD = """
 import pathlib, sys
 from pxr import Usd, UsdValidation
-context = UsdValidation.ValidationContext(keywords=["UsdPhysicsValidators"], includeAllAncestors=False)
+names = ["UsdPhysicsValidators"]
+context = UsdValidation.ValidationContext(keywords=names, includeAllAncestors=False)
 for path in pathlib.Path(sys.argv[1]).iterdir():
     context.Validate(Usd.Stage.Open(str(path)))
 """
@@ -46,18 +49,38 @@ ROWS = [
     ("One robot / NVIDIA", ours("check", "robot.usdc"), nvidia("robot.usdc"), 1),
     ("200 robots in a folder / NVIDIA", ours("check", "robots"), nvidia("robots"), 1),
     ("500 robots in one stage / NVIDIA", STAGE, nvidia("stage.usdc"), 1),
-    ("200 robots, cached / OpenUSD", ours("check", "robots", cache=True), ["peers/bin/python", "-c", OPENUSD, "robots"], 1),
+    (
+        "200 robots, cached / OpenUSD",
+        ours("check", "robots", cache=True),
+        ["peers/bin/python", "-c", OPENUSD, "robots"],
+        1,
+    ),
     ("4,096 references / the stage, per body", ours("check", "instanced.usdc"), STAGE, 4096 / 500),
     ("The stage / a tenth of it, per body", STAGE, ours("check", "tenth.usdc"), 10),
     ("20,000 small files / 2,000, per file", ours("check", "small"), ours("check", "few"), 10),
     ("X3D, 10,000 bodies / the same in USD", ours("check", "plain.x3d"), PLAIN, 1),
     ("Classic VRML / the same in USD", ours("check", "plain.x3dv"), PLAIN, 1),
     ("X3D JSON / the same in USD", ours("check", "plain.x3dj"), PLAIN, 1),
-    ("X3D, 100 MB of meshes / lxml and numpy", ours("check", "meshes.x3d"), [sys.executable, "-c", PARSE_ONLY, "meshes.x3d"], 1),
+    (
+        "X3D, 100 MB of meshes / lxml and numpy",
+        ours("check", "meshes.x3d"),
+        [sys.executable, "-c", PARSE_ONLY, "meshes.x3d"],
+        1,
+    ),
     ("diff of the stage, renamed / check", ours("diff", "stage.usdc", "renamed.usdc"), STAGE, 1),
-    ("diff without meshes, renamed / check", ours("diff", "plain.usdc", "plain_renamed.usdc"), PLAIN, 1),
+    (
+        "diff without meshes, renamed / check",
+        ours("diff", "plain.usdc", "plain_renamed.usdc"),
+        PLAIN,
+        1,
+    ),
     ("inspect of the stage / check", ours("inspect", "stage.usdc"), STAGE, 1),
-    ("API on 200 robots / command", [sys.executable, "-c", API, "robots"], ours("check", "robots"), 1),
+    (
+        "API on 200 robots / command",
+        [sys.executable, "-c", API, "robots"],
+        ours("check", "robots"),
+        1,
+    ),
 ]
 
 

@@ -166,7 +166,8 @@ def x3d_scene(path, count, *, meshes=False):
         if not meshes:
             return '<Cylinder radius="0.04" height="0.18"/>'
         points = " ".join(map("{:.6g}".format, link_points(random)[:, [0, 2, 1]].ravel().tolist()))
-        return f'<IndexedTriangleSet index="{indices}"><Coordinate point="{points}"/></IndexedTriangleSet>'
+        coordinates = f'<Coordinate point="{points}"/>'
+        return f'<IndexedTriangleSet index="{indices}">{coordinates}</IndexedTriangleSet>'
 
     with open(path, "w") as file:
         file.write('<X3D profile="Full" version="4.0"><Scene><RigidBodyCollection>\n')

@@ -24,7 +24,23 @@ def case(name):
 @pytest.mark.parametrize(
     ("name", "masses"),
     [
-        *((name, [1000]) for name in ["m01", "m03", "m13", "m14", "m15", "m16", "m19", "m24", "m26", "m27", "m28", "m29"]),
+        *(
+            (name, [1000])
+            for name in [
+                "m01",
+                "m03",
+                "m13",
+                "m14",
+                "m15",
+                "m16",
+                "m19",
+                "m24",
+                "m26",
+                "m27",
+                "m28",
+                "m29",
+            ]
+        ),
         *((name, [1000]) for name in ["m32", "m40", "m41", "m43", "m46"]),
         *((name, [300]) for name in ["m04", "m05", "m06", "m07"]),
         *((name, [0]) for name in ["m17", "m25", "m37", "m39", "m47"]),

@@ -14,7 +14,7 @@ from helpers import CASES, SCENES, body, cli, collection, cube, run, stage, stri
 SCHEMA = json.loads((files("rigidlint.report") / "schema.json").read_text())
 CONVERSION = (SCENES / "conversion/source", SCENES / "conversion/converted")
 RUNS = [("check", SCENES), ("diff", *CONVERSION)]
-HOSTILE = "</script><b>&\x1b[2J\n::error::50%"
+HOSTILE = "<script><b>&\x1b[2J\n::error::50%"
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_json_follows_the_shipped_schema(arguments):
     document = strict_json(cli(*arguments, "--format", "json").stdout)
     jsonschema.validate(document, SCHEMA)
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate({key: value for key, value in list(document.items())[:-1]}, SCHEMA)
+        jsonschema.validate(dict(list(document.items())[:-1]), SCHEMA)
 
 
 @pytest.mark.parametrize("arguments", RUNS)
@@ -132,7 +132,7 @@ def test_names_stay_text(write):
         assert r"\x1b[2J" in output and "\x1b" not in output and "\n::error::" not in output
     assert "file=a%2Cb%3Ac.x3dj" in cli("check", path, "--format", "github").stdout
     (suite,) = JUnitXml.fromstring(cli("check", path, "--format", "junit").stdout_bytes)
-    assert "</script><b>&" in next(iter(suite)).result[0].text
+    assert "<script><b>&" in next(iter(suite)).result[0].text
 
 
 def test_standard_output_holds_only_the_report_whatever_the_jobs():

@@ -35,5 +35,5 @@ JOINT_QUANTITIES = frozenset(
 
 
 def is_unit(factor: float) -> bool:
-    """Whether this many metres, kilograms or radians can be a unit: from an atom to a light year."""
+    """Whether this many metres, kilograms or radians can be a unit of a real scene."""
     return 1e-30 < factor < 1e30

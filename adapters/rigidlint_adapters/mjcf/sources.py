@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from rigidlint.scene import Entity, Location, Reading, UnreadableError
 from rigidlint_adapters.extras import robots_library
 from rigidlint_adapters.markup import parse_xml
@@ -79,4 +81,4 @@ class Sources:
         tag, name = entity.origin or ("", "")
         found = self.places.get(("inertial", name)) if field in INERTIAL_FIELDS and name else None
         found = found or (self.places.get((tag, name)) if name or tag == "option" else None)
-        return Location(found.file if found else self.path, found and found.line, entity.path)
+        return replace(found or Location(self.path), site=entity.path)

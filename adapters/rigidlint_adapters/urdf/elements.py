@@ -55,7 +55,7 @@ class Elements:
 
     def number(self, field: str) -> Value[float] | None:
         value = self.vector(field, 1)
-        return value and Value(value.si[0], field)
+        return Value(value.si[0], field) if value else None
 
     def amount(self, field: str, default: float = 0.0) -> Value[float]:
         return self.number(field) or Value(default, field, authored=False)
@@ -77,7 +77,7 @@ class Elements:
                     self.pending.append(
                         (Trouble.UNKNOWN_FIELD, detail, f"did you mean <{guess}>?", tag)
                     )
-        return [Problem(trouble, entity, *texts) for trouble, *texts in self.pending]
+        return [Problem(pending[0], entity, *pending[1:]) for pending in self.pending]
 
 
 def locate(file: str, entity: Entity, field: str | None) -> Location:

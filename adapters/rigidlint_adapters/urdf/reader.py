@@ -59,6 +59,7 @@ AXIS_FIELDS = {
     "dynamics/@damping": common.DAMPING,
     "dynamics/@friction": common.FRICTION,
 }
+XACRO_MARKS = "//*[contains(namespace-uri(), 'xacro')] | (//link | //joint)//@*[contains(., '${')]"
 XACRO = "it is a xacro template: expand it first, with `xacro robot.xacro > robot.urdf`"
 
 
@@ -67,9 +68,7 @@ def parse_robot(path: Path) -> Any:
     if path.suffix.lower() == ".xacro":
         raise UnreadableError(XACRO)
     root = parse_xml(data)
-    if root.xpath(
-        "//*[contains(namespace-uri(), 'xacro')] | //link//@*[contains(., '${')] | //joint//@*[contains(., '${')]"
-    ):
+    if root.xpath(XACRO_MARKS):
         raise UnreadableError(XACRO)
     for element in root.iter(f"{{{root.nsmap[None]}}}*") if root.nsmap.get(None) else ():
         element.tag = element.tag.rpartition("}")[2]

@@ -11,6 +11,7 @@ from rigidlint.scene.spelling import nearest
 from rigidlint_adapters.parameters import is_unit
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.schema import FIELDS, Field
+from rigidlint_adapters.usd.traversal import Context
 
 DEGREE = pi / 180
 AXES = {"X": 0, "Y": 1, "Z": 2}
@@ -65,32 +66,37 @@ def sort_names(names: tuple[str, ...]) -> Names:
 class Attributes:
     """Values at the default time, which is where physics parsers read them."""
 
-    __slots__ = ("authored", "names", "prim", "problems", "units")
+    __slots__ = ("apis", "authored", "context", "kind", "names", "prim", "problems", "units")
 
-    def __init__(self, prim: Any, units: Units) -> None:
-        self.prim, self.units = prim, units
+    def __init__(
+        self, prim: Any, kind: str, apis: frozenset[str], context: Context, units: Units
+    ) -> None:
+        self.prim, self.kind, self.apis, self.context, self.units = prim, kind, apis, context, units
         self.names = sort_names(tuple(prim.GetAuthoredPropertyNames()))
         self.authored = self.names.all
         self.problems: list[tuple[Trouble, str, str, str | None]] = []
+
+    def identity(self) -> dict[str, Any]:
+        path = self.context.name(self.prim.GetPath())
+        return {"path": path, "name": path.rpartition("/")[2], "origin": self.prim}
 
     def complain(
         self, trouble: Trouble, detail: str, remedy: str, field: str | None = None
     ) -> None:
         self.problems.append((trouble, detail, remedy, field))
 
-    def problems_of(self, entity: Entity, *affects: Entity) -> list[Problem]:
+    def problems_of(self, entity: Entity | None) -> list[Problem]:
         """What was met so far, once there is an entity to blame."""
         for name, guess in self.names.misspelt:
             detail = f"{name} is no attribute of UsdPhysics, so engines ignore it."
             self.complain(Trouble.UNKNOWN_FIELD, detail, f"did you mean {guess}?", name)
+        if not self.problems:
+            return []
+        blamed, body = entity or Entity(**self.identity()), self.context.body
+        weighed = (body,) if body else ()
         return [
             Problem(
-                trouble,
-                entity,
-                detail,
-                remedy,
-                field,
-                affects if trouble is Trouble.UNREAD_MASS else (),
+                trouble, blamed, detail, remedy, field, weighed * (trouble is Trouble.UNREAD_MASS)
             )
             for trouble, detail, remedy, field in self.problems
         ]
@@ -98,8 +104,10 @@ class Attributes:
     def get(self, name: str, kind: type | tuple[type, ...], default: Any = None) -> Any:
         if name not in self.authored:
             return default
-        attribute = self.prim.GetAttribute(name)
-        value = attribute.Get() if attribute else None
+        try:
+            value = self.prim.GetAttribute(name).Get()
+        except RuntimeError:  # it is a relationship
+            return default
         if isinstance(value, kind):
             return value
         if value is not None:
@@ -109,7 +117,9 @@ class Attributes:
     def declared_type(self, name: str) -> str:
         """`GetTypeName` gives the schema's type, which can differ from the authored one."""
         specs = self.prim.GetAttribute(name).GetPropertyStack()
-        return str(next((s for s in specs if s.HasDefaultValue()), specs[0]).typeName)
+        return str(
+            (max(specs, key=lambda s: s.HasDefaultValue()) if specs[1:] else specs[0]).typeName
+        )
 
     def mistyped(self, name: str) -> None:
         expected, actual = str(self.prim.GetAttribute(name).GetTypeName()), self.declared_type(name)
@@ -118,10 +128,10 @@ class Attributes:
         self.complain(Trouble.INVALID_FIELD, detail, f"declare it as {wanted}.", name)
 
     def flag(self, name: str, default: bool) -> bool:
-        return bool(self.get(name, int, default))
+        return bool(self.get(name, int, default)) if name in self.authored else default
 
     def number(self, name: str, factor: float = 1.0) -> Value[float] | None:
-        written = self.get(name, (float, int))
+        written = self.get(name, (float, int)) if name in self.authored else None
         return None if written is None else Value(written * factor, name, written)
 
     def vector(self, name: str, factor: float = 1.0) -> Value[Vector] | None:
@@ -156,5 +166,7 @@ class Attributes:
 
     def settings(self, *prefixes: str) -> list[Setting]:
         """One prim can be a body, a collider and more; each takes the names that are its own."""
+        if not self.names.settings:
+            return []
         names = (name for name in self.names.settings if name.startswith(prefixes))
         return [setting for name in names for setting in self.setting(name, FIELDS[name])]

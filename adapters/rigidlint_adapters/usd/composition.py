@@ -73,7 +73,7 @@ def is_shading(prim: Any) -> bool:
 def foreign_units(layer: Any, units: Units, up: str) -> dict[str, tuple[Any, Any]]:
     """The units that a layer authors and the stage does not share: (its own, the stage's)."""
     root, ours = layer.pseudoRoot, {"metersPerUnit": units.length, "kilogramsPerUnit": units.mass}
-    found = {
+    found: dict[str, tuple[Any, Any]] = {
         key: (root.GetInfo(key), unit)
         for key, unit in ours.items()
         if root.HasInfo(key) and isinstance(root.GetInfo(key), float) and is_unit(root.GetInfo(key))

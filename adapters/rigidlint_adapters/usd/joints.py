@@ -42,12 +42,10 @@ def axis_fields(authored: frozenset[str], name: str, driven: bool) -> dict[str, 
     return {key: field for key, field in (drive | AXIS_FIELDS).items() if key in authored}
 
 
-def read_axis(
-    attributes: Attributes, apis: frozenset[str], name: str, motion: Motion, index: int
-) -> Axis:
+def read_axis(attributes: Attributes, name: str, motion: Motion, index: int) -> Axis:
     """`name` is the instance name of the axis's schemas, such as "angular" or "rotX"."""
     axis, units = Axis(motion, DIRECTIONS[index]), attributes.units
-    driven = f"PhysicsDriveAPI:{name}" in apis
+    driven = f"PhysicsDriveAPI:{name}" in attributes.apis
     accelerates = driven and attributes.get(f"drive:{name}:physics:type", str) == "acceleration"
     for key, field in axis_fields(attributes.authored, name, driven).items():
         factor = axis_factor(units, motion, field)
@@ -59,7 +57,7 @@ def read_axis(
         axis.settings.append(
             Setting(DRIVES_ACCELERATION, Value(True, f"drive:{name}:physics:type"))
         )
-    if f"PhysicsJointStateAPI:{name}" in apis:
+    if f"PhysicsJointStateAPI:{name}" in attributes.apis:
         axis.state = attributes.number(
             f"state:{name}:physics:position", coordinate_unit(units, motion)
         )
@@ -74,11 +72,11 @@ def limited(axis: Axis, attributes: Attributes, lower: str, upper: str) -> Axis:
     return axis
 
 
-def generic_axes(attributes: Attributes, apis: frozenset[str]) -> list[Axis]:
+def generic_axes(attributes: Attributes) -> list[Axis]:
     axes = []
     for name, (motion, index) in GENERIC_AXES.items():
-        axis = read_axis(attributes, apis, name, motion, index)
-        if f"PhysicsLimitAPI:{name}" in apis:
+        axis = read_axis(attributes, name, motion, index)
+        if f"PhysicsLimitAPI:{name}" in attributes.apis:
             limited(axis, attributes, f"limit:{name}:physics:low", f"limit:{name}:physics:high")
         elif motion == "distance":
             continue
@@ -91,11 +89,11 @@ def is_locked(low: float, high: float) -> bool:
     return low > high or low == high == 0
 
 
-def ball_axes(attributes: Attributes, apis: frozenset[str]) -> list[Axis]:
+def ball_axes(attributes: Attributes) -> list[Axis]:
     """A twist about the joint's axis, then the two swings that its cone limits."""
     twist = attributes.axis("physics:axis", 0)
     indices = [(twist + step) % 3 for step in range(3)]
-    axes = [read_axis(attributes, apis, f"rot{'XYZ'[i]}", "turn", i) for i in indices]
+    axes = [read_axis(attributes, f"rot{'XYZ'[i]}", "turn", i) for i in indices]
     for number, axis in enumerate(axes[1:]):
         angle = attributes.number(f"physics:coneAngle{number}Limit", DEGREE)
         if angle and not angle.si < 0:
@@ -103,24 +101,24 @@ def ball_axes(attributes: Attributes, apis: frozenset[str]) -> list[Axis]:
     return axes
 
 
-def read_axes(attributes: Attributes, apis: frozenset[str], kind: JointKind) -> list[Axis]:
+def read_axes(attributes: Attributes, kind: JointKind) -> list[Axis]:
     if kind in ("hinge", "slider"):
         index = attributes.axis("physics:axis", 0)
         if kind == "hinge":
-            axis = read_axis(attributes, apis, "angular", "turn", index)
+            axis = read_axis(attributes, "angular", "turn", index)
         else:
-            axis = read_axis(attributes, apis, "linear", "slide", index)
+            axis = read_axis(attributes, "linear", "slide", index)
         return [limited(axis, attributes, "physics:lowerLimit", "physics:upperLimit")]
     if kind == "distance":
-        axis = read_axis(attributes, apis, "distance", "distance", 0)
+        axis = read_axis(attributes, "distance", "distance", 0)
         limited(axis, attributes, "physics:minDistance", "physics:maxDistance")
         axis.lower, axis.upper = (
             v if v and not v.si < 0 else None for v in (axis.lower, axis.upper)
         )
         return [axis]
     if kind == "ball":
-        return ball_axes(attributes, apis)
-    return generic_axes(attributes, apis) if kind == "generic" else []
+        return ball_axes(attributes)
+    return generic_axes(attributes) if kind == "generic" else []
 
 
 @cache
@@ -131,8 +129,8 @@ def stranded_gains(authored: frozenset[str], apis: frozenset[str]) -> list[str]:
     return sorted(name for name in gains if f"PhysicsDriveAPI:{name.split(':')[1]}" not in apis)
 
 
-def check_drives(attributes: Attributes, apis: frozenset[str]) -> None:
-    for name in stranded_gains(attributes.authored, apis):
+def check_drives(attributes: Attributes) -> None:
+    for name in stranded_gains(attributes.authored, attributes.apis):
         if (gain := attributes.number(name)) and gain.si:
             api = f"PhysicsDriveAPI:{name.split(':')[1]}"
             detail = f"{name} = {gain.si:g} is written without {api}, so the joint has no drive."

@@ -1,9 +1,9 @@
 """What prims say about each other, which can be resolved only after the walk."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pxr import UsdGeom, UsdShade
+from pxr import UsdGeom
 
 from rigidlint.scene import (
     Articulation,
@@ -13,19 +13,18 @@ from rigidlint.scene import (
     Entity,
     Joint,
     Problem,
+    Reading,
+    Scene,
     Trouble,
 )
 from rigidlint.scene.poses import IDENTITY
 from rigidlint_adapters.actuators import drive_settings
 from rigidlint_adapters.usd import schema
-from rigidlint_adapters.usd.attributes import Attributes
+from rigidlint_adapters.usd.attributes import Attributes, Units
 from rigidlint_adapters.usd.composition import composition_problems, unit_problems
 from rigidlint_adapters.usd.filters import group_filters, pair_filters
 from rigidlint_adapters.usd.joints import check_drives, read_actuator, read_axes, read_mimic
-from rigidlint_adapters.usd.traversal import Context
-
-if TYPE_CHECKING:
-    from rigidlint_adapters.usd.reader import StageReader
+from rigidlint_adapters.usd.placement import Placement
 
 SIDES = [
     tuple(f"physics:{name}{side}" for name in ("body", "localPos", "localRot")) for side in "01"
@@ -38,9 +37,12 @@ def self_and_above(path: str) -> list[str]:
 
 
 class Links:
-    def __init__(self, reader: "StageReader") -> None:
-        self.reader, self.scene, self.stage = reader, reader.scene, reader.stage
-        self.joints: list[tuple[Attributes, str, frozenset[str], dict[str, Any], Context]] = []
+    def __init__(
+        self, scene: Scene, stage: Any, placement: Placement, units: Units, reading: Reading
+    ) -> None:
+        self.scene, self.stage, self.placement = scene, stage, placement
+        self.units, self.reading = units, reading
+        self.joints: list[Attributes] = []
         self.groups: list[Attributes] = []
         self.pairs: list[Attributes] = []
         self.actuators: list[Attributes] = []
@@ -49,21 +51,14 @@ class Links:
         self.bodies: dict[str, Body] = {}
         self.unopened: dict[str, Problem] = {}
 
-    def note(
-        self,
-        attributes: Attributes,
-        kind: str,
-        apis: frozenset[str],
-        identity: dict[str, Any],
-        context: Context,
-    ) -> None:
-        if kind in schema.JOINT_KINDS:
-            self.joints.append((attributes, kind, apis, identity, context))
-        elif kind == "PhysicsCollisionGroup":
+    def note(self, attributes: Attributes) -> None:
+        if attributes.kind in schema.JOINT_KINDS:
+            self.joints.append(attributes)
+        elif attributes.kind == "PhysicsCollisionGroup":
             self.groups.append(attributes)
-        elif kind == "MjcActuator":
+        elif attributes.kind == "MjcActuator":
             self.actuators.append(attributes)
-        if schema.FILTERED_PAIRS in apis:
+        if schema.FILTERED_PAIRS in attributes.apis:
             self.pairs.append(attributes)
 
     def note_owner(self, entity: Body | Collider, attributes: Attributes) -> None:
@@ -73,7 +68,7 @@ class Links:
     def resolve(self) -> None:
         scene = self.scene
         self.bodies = {body.path: body for body in scene.bodies}
-        for problem in composition_problems(self.stage, self.reader.reading):
+        for problem in composition_problems(self.stage, self.reading):
             scene.problems.append(problem)
             self.unopened[problem.entity.path.rstrip("/")] = problem
             body = self.body_at(problem.entity.path)
@@ -82,14 +77,14 @@ class Links:
         for entity, owner in self.owned:
             entity.world = worlds.get(owner)
         for pending in self.joints:
-            self.add_joint(*pending)
+            self.add_joint(pending)
         self.joints.clear()
         self.add_actuators()
         self.mark_mobility()
         scene.filters += [*group_filters(scene, self.groups), *pair_filters(scene, self.pairs)]
         self.bind_materials()
         self.find_strays()
-        scene.problems += unit_problems(self.stage, scene, self.reader.units)
+        scene.problems += unit_problems(self.stage, scene, self.units)
 
     def body_at(self, path: str) -> Body | None:
         """The body that a prim is or moves with: the nearest enabled one, else the nearest."""
@@ -98,20 +93,14 @@ class Links:
         found = [self.bodies[above] for above in self_and_above(path) if above in self.bodies]
         return max(found, key=lambda body: body.enabled, default=None)
 
-    def add_joint(
-        self,
-        attributes: Attributes,
-        kind: str,
-        apis: frozenset[str],
-        identity: dict[str, Any],
-        context: Context,
-    ) -> None:
+    def add_joint(self, attributes: Attributes) -> None:
+        kind, context = schema.JOINT_KINDS[attributes.kind], attributes.context
         causes: list[Problem] = []
-        first, second = (self.attach(attributes, names, context, causes) for names in SIDES)
-        axes = read_axes(attributes, apis, schema.JOINT_KINDS[kind])
+        first, second = (self.attach(attributes, names, causes) for names in SIDES)
+        axes = read_axes(attributes, kind)
         joint = Joint(
-            **identity,
-            kind=schema.JOINT_KINDS[kind],
+            **attributes.identity(),
+            kind=kind,
             ends=(first, second),
             axes=axes,
             enabled=attributes.flag("physics:jointEnabled", True),
@@ -120,10 +109,9 @@ class Links:
             mimic=read_mimic(attributes, axes),
             settings=attributes.settings("physics:break"),
         )
-        check_drives(attributes, apis)
+        check_drives(attributes)
         self.scene.joints.append(joint)
-        if attributes.problems or attributes.names.misspelt:
-            self.scene.problems += attributes.problems_of(joint)
+        self.scene.problems += attributes.problems_of(joint)
         for cause in causes:
             cause.affects += (joint,)
         if (
@@ -135,11 +123,7 @@ class Links:
             context.articulation.bodies += joint.bodies
 
     def attach(
-        self,
-        attributes: Attributes,
-        names: tuple[str, ...],
-        context: Context,
-        causes: list[Problem],
+        self, attributes: Attributes, names: tuple[str, ...], causes: list[Problem]
     ) -> Attachment:
         relationship, position, rotation = names
         offset = attributes.vector(position, attributes.units.length)
@@ -152,7 +136,7 @@ class Links:
         targets = attributes.targets(relationship)
         if not targets:
             return end
-        path, flaw = context.name(targets[0]), None
+        path, flaw = attributes.context.name(targets[0]), None
         end.body = self.body_at(path)
         if end.body and end.body.path == path:
             end.base = end.body.pose
@@ -169,7 +153,7 @@ class Links:
         elif not prim.IsA(UsdGeom.Xformable):
             flaw = "has no transform to attach to"
         else:
-            end.base = self.reader.poses([self.reader.world_matrix(prim, context)])[0]
+            end.base = self.placement.poses([self.placement.matrix(prim, attributes.context)])[0]
         if len(targets) > 1:
             flaw = f"is one of {len(targets)} targets, and engines use only the first"
         if flaw and (
@@ -212,6 +196,8 @@ class Links:
         materials = {material.origin.GetPath(): material for material in self.scene.materials}
         colliders = self.scene.colliders if materials else []
         if colliders:
+            from pxr import UsdShade
+
             prims = [collider.origin for collider in colliders]
             bound, _ = UsdShade.MaterialBindingAPI.ComputeBoundMaterials(prims, "physics")
             for collider, material in zip(colliders, bound):
@@ -230,7 +216,7 @@ class Links:
             Problem(
                 Trouble.LEFT_OUT,
                 entity,
-                f"It lies outside the default prim {default.GetPath()}, so referencing this asset drops it.",
+                "It lies outside the default prim, so referencing this asset drops it.",
                 f"move it under {default.GetPath()}.",
             )
             for entity in entities

@@ -2,10 +2,12 @@
 
 from math import isfinite
 
-from pxr import Vt
+from pxr import Usd, Vt
 
 from rigidlint.scene import Inertial, Trouble, Value, Vector
+from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Attributes
+from rigidlint_adapters.usd.traversal import DEFINED, schemas_of
 
 MASS, DENSITY = "physics:mass", "physics:density"
 OWN_AXES: Value[Vector] = Value((1.0, 0.0, 0.0, 0.0), "newton:inertia", authored=False)
@@ -60,9 +62,31 @@ def read_inertial(attributes: Attributes, animated: bool) -> Inertial:
     full = attributes.get("newton:inertia", (Vt.DoubleArray, Vt.FloatArray), ())
     if len(full) == 6 and any(full):
         xx, yy, zz, xy, xz, yz = (entry * factor for entry in full)
-        tensor = Value((xx, xy, xz, xy, yy, yz, xz, yz, zz), "newton:inertia", list(full))
+        tensor: Value[Vector] = Value(
+            (xx, xy, xz, xy, yy, yz, xz, yz, zz), "newton:inertia", list(full)
+        )
         if inertial.inertia:
             inertial.other_inertia = tensor
         else:
             inertial.inertia, inertial.axes = tensor, OWN_AXES
+    return inertial
+
+
+def read_mass(attributes: Attributes, animated: bool) -> Inertial | None:
+    """What MassAPI states, if the prim has it. A material's density is its own affair."""
+    apis, context = attributes.apis, attributes.context
+    if schema.MASS not in apis:
+        if schema.MATERIAL not in apis and (schema.BODY in apis or context.body):
+            remedy = "apply PhysicsMassAPI to a body or collider."
+            ignore_mass(attributes, "is written without MassAPI", remedy)
+        return None
+    inertial = read_inertial(attributes, animated)
+    if apis.isdisjoint((schema.BODY, schema.COLLISION, schema.MATERIAL)):
+        below = Usd.PrimRange(attributes.prim, DEFINED)
+        if context.body or any(schema.BODY in schemas_of(prim)[1] for prim in below):
+            attributes.problems.clear()
+            reason = "is on a prim that is neither a body nor a collider"
+            ignore_mass(attributes, reason, "move it to the body or to a collider.")
+        if context.holder and inertial.mass:
+            context.holder.stray_mass += inertial.mass.si
     return inertial

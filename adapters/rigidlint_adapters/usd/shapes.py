@@ -39,14 +39,14 @@ def load_faces(prim: Any, clockwise: bool) -> Faces:
     )
 
 
-def read_shape(attributes: Attributes, type_name: str) -> Shape:
+def read_shape(attributes: Attributes) -> Shape:
     unit = attributes.units.length
-    if type_name == "Mesh":
+    if attributes.kind == "Mesh":
         clockwise = attributes.get("orientation", str) == "leftHanded"
         return Shape(
             "mesh", (unit,) * 3, mesh=Mesh(partial(load_faces, attributes.prim, clockwise))
         )
-    kind, fallbacks = PRIMITIVES[type_name]
+    kind, fallbacks = PRIMITIVES[attributes.kind]
     values = tuple(
         attributes.number(name, unit) or Value(fallback * unit, name, fallback, authored=False)
         for name, fallback in fallbacks.items()

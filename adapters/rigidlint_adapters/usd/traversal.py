@@ -33,6 +33,9 @@ class Context(Struct, gc=False):
     posed: bool = True
     copy: Copy | None = None
 
+    def children(self, prim: Any) -> list[Any]:
+        return prim.GetFilteredChildren(IN_PROTOTYPE if self.copy else DEFINED)
+
     def name(self, path: Any) -> str:
         text: str = path.pathString
         copy = self.copy

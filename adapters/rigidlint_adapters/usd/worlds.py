@@ -1,7 +1,6 @@
 """A PhysicsScene: gravity and the solvers' settings."""
 
 from math import hypot, inf
-from typing import Any
 
 from rigidlint.scene import Setting, Value, Vector, World
 from rigidlint_adapters.parameters import STEP_RATE
@@ -24,9 +23,9 @@ def read_gravity(attributes: Attributes, up: Vector) -> Value[Vector]:
     return Value(gravity, "physics:gravityMagnitude", authored=False)
 
 
-def read_world(attributes: Attributes, identity: dict[str, Any], up: Vector) -> World:
+def read_world(attributes: Attributes, up: Vector) -> World:
     settings = attributes.settings("physxScene:", "newton:", "mjc:option:")
-    world = World(**identity, gravity=read_gravity(attributes, up), settings=settings)
+    world = World(**attributes.identity(), gravity=read_gravity(attributes, up), settings=settings)
     if (step := world.setting("time-step")) and 0 < step.si < inf:
         settings.append(Setting(STEP_RATE, Value(1 / step.si, step.field, step.written)))
     return world

@@ -294,8 +294,8 @@ class SceneBuilder:
     def place(self) -> None:
         positions = np.reshape([position for _, position, _ in self.frames], (-1, 3))
         turns = np.reshape([rotation for _, _, rotation in self.frames], (-1, 4))
-        poses = list(pose(axis_angle_matrix(turns[:, :3], turns[:, 3]), positions))
         with np.errstate(all="ignore"):
+            poses = list(pose(axis_angle_matrix(turns[:, :3], turns[:, 3]), positions))
             for row, (parent, _, _) in enumerate(self.frames):
                 if parent is not None:
                     poses[row] = poses[parent] @ poses[row]

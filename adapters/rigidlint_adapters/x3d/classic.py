@@ -22,7 +22,8 @@ use: "USE" ID
 node: ID "{" (field | declaration | _inner)* "}"
 field: ID (value | link)
 link: "IS" ID
-value: NUMBERS+ | BOOL | STRING | _node | "NULL" | "[" (NUMBERS | BOOL | STRING | _node | _inner | "NULL")* "]"
+value: NUMBERS+ | BOOL | STRING | _node | "NULL"
+     | "[" (NUMBERS | BOOL | STRING | _node | _inner | "NULL")* "]"
 declaration: EVENT ID ID link? | STORED ID ID (value | link)
 external: (EVENT | STORED) ID ID
 proto: "PROTO" ID "[" declaration* "]" body

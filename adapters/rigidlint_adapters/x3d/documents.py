@@ -1,7 +1,6 @@
 """X3D files, each with its own version and units, and the addresses between them."""
 
 import os
-from math import inf
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit

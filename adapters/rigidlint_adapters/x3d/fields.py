@@ -10,7 +10,7 @@ from rigidlint.scene import Entity, Problem, Setting, Trouble, Value
 from rigidlint.scene.spelling import nearest
 from rigidlint_adapters.x3d import model
 from rigidlint_adapters.x3d.nodes import Link, Node, Site
-from rigidlint_adapters.x3d.values import describe, parse_value
+from rigidlint_adapters.x3d.values import NOT_ITS_TYPE, describe, parser_for
 
 # Attributes that web pages and x3dom put on any node.
 PAGE_ATTRIBUTES = ("on", "data-", "{", "xml", "render", "transform", "USE")
@@ -26,7 +26,7 @@ def default_of(kind: str, name: str, before_4: bool) -> Any:
         if field_type[0] == "M" or isinstance(default, tuple)
         else default
     )
-    return parse_value(flat, field_type)
+    return parser_for(field_type)(flat)
 
 
 class Fields:
@@ -66,9 +66,10 @@ class Fields:
         if name in node.values:
             field_type = self.declared[name][0]
             try:
-                written = parse_value(node.values[name], field_type)
-            except (ValueError, TypeError, OverflowError):
-                detail = f"{name} = {str(node.values[name]).strip()[:60]!r} is not {describe(field_type)}."
+                written = parser_for(field_type)(node.values[name])
+            except NOT_ITS_TYPE:
+                text = str(node.values[name]).strip()[:60]
+                detail = f"{name} = {text!r} is not {describe(field_type)}."
                 remedy = (
                     "write it with a decimal point and no unit."
                     if "Bool" not in field_type
@@ -76,8 +77,10 @@ class Fields:
                 )
                 self.complain(Trouble.INVALID_FIELD, detail, remedy, name)
             else:
-                factor = self.factor(name, units)
-                if factor == 1:
+                if (
+                    not (node.document.units or node.sites)
+                    or (factor := self.factor(name, units)) == 1
+                ):
                     return Value(written, name, None, True, driven)
                 si = (
                     tuple(x * factor for x in written)
@@ -93,7 +96,12 @@ class Fields:
         return prod(document.units.get(unit, 1.0) for unit in units) if document.units else 1.0
 
     def __getitem__(self, name: str) -> Any:
-        return self.value(name).si
+        node = self.node
+        return (
+            self.value(name).si
+            if name in node.values
+            else default_of(node.kind, name, node.document.before_4)
+        )
 
     def rotation(self, name: str) -> tuple[float, ...]:
         value = self.value(name)
@@ -135,7 +143,7 @@ class Fields:
         for link, container in misplaced:
             self.place(link, container, found)
         for name in accepted:
-            if str(node.values.get(name) or "").strip() not in ("", "NULL"):
+            if name in node.values and str(node.values[name] or "").strip() not in ("", "NULL"):
                 detail = (
                     f"{name} is written as text, but it holds nodes, so players leave it empty."
                 )

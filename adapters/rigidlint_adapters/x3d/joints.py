@@ -1,10 +1,12 @@
 """The freedoms of the six joints. Angles and separations are body2's, relative to body1."""
 
-from rigidlint.scene import Axis, Value
+from rigidlint.scene import Axis, Value, Vector
 from rigidlint_adapters.x3d import model
 from rigidlint_adapters.x3d.fields import Fields
 
-FREE_TURNS = [Value(axis, "", authored=False) for axis in ((1.0, 0, 0), (0, 1.0, 0), (0, 0, 1.0))]
+FREE_TURNS: list[Value[Vector]] = [
+    Value(axis, "", authored=False) for axis in ((1.0, 0, 0), (0, 1.0, 0), (0, 0, 1.0))
+]
 
 
 def read_axes(fields: Fields) -> list[Axis]:

@@ -87,7 +87,7 @@ class Linker:
     ) -> list[Link]:
         if depth > MAX_DEPTH:
             raise UnreadableError(TOO_DEEP)
-        links = []
+        links: list[Link] = []
         for element in elements:
             tag = element.tag
             if tag in WIRING:
@@ -115,7 +115,8 @@ class Linker:
         node = Node(tag, name and scope.prefix + name, values, [], scope.document, element)
         if name:
             scope.names[name] = node
-        node.links = self.link_all(element, node, scope, depth + 1)
+        if len(element):
+            node.links = self.link_all(element, node, scope, depth + 1)
         if tag == "ProtoInstance" or tag in scope.prototypes:
             node = self.instantiate(node, scope, depth + 1)
             if name:

@@ -18,6 +18,7 @@ class Element(Protocol):
     def get(self, name: str, default: Any = None) -> Any: ...
     def items(self) -> Iterable[tuple[str, Any]]: ...
     def __iter__(self) -> Iterator["Element"]: ...
+    def __len__(self) -> int: ...
 
 
 class Parsed(Struct, eq=False):
@@ -36,6 +37,9 @@ class Parsed(Struct, eq=False):
 
     def __iter__(self) -> Iterator["Parsed"]:
         return iter(self.children)
+
+    def __len__(self) -> int:
+        return len(self.children)
 
 
 def children_named(element: Element, tag: str) -> list[Element]:

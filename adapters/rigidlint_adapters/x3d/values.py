@@ -1,6 +1,8 @@
 """Field values from their text, or from JSON's own numbers and lists."""
 
 import re
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from rigidlint.scene import Array
 
 WIDTHS = {"Vec2f": 2, "Vec2d": 2, "Vec3f": 3, "Vec3d": 3, "Rotation": 4, "Matrix3f": 9}
 QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"', re.DOTALL)
+NOT_ITS_TYPE = (ValueError, TypeError, OverflowError, KeyError)
 BOOLEANS = {"true": True, "false": False}
 
 
@@ -19,7 +22,7 @@ def integer(word: str) -> int:
 def words(raw: Any) -> list[str]:
     if isinstance(raw, str):
         return raw.replace(",", " ").split()
-    return [str(item) for item in raw] if isinstance(raw, list) else [str(raw)]
+    return list(map(str, raw)) if isinstance(raw, list) else [str(raw)]
 
 
 def array(raw: Any, kind: type) -> Array:
@@ -41,22 +44,36 @@ def strings(raw: Any) -> list[str]:
     return quoted or ([raw.strip()] if raw.strip() else [])
 
 
-def parse_value(raw: Any, field_type: str) -> Any:
-    """Raises ValueError, TypeError or OverflowError where it is not of that type."""
-    item = field_type[2:]
-    if item == "String":
-        return strings(raw)
-    if field_type[0] == "M":
-        flat = array(raw, int if item == "Int32" else float)
-        return flat.reshape(-1, WIDTHS[item]) if item in WIDTHS else flat
-    found = words(raw)
-    if len(found) != WIDTHS.get(item, 1) or (item == "Bool" and found[0].lower() not in BOOLEANS):
+def numbers(raw: Any, count: int) -> tuple[float, ...]:
+    found = tuple(map(float, words(raw)))
+    if len(found) != count:
         raise ValueError(raw)
-    if item in WIDTHS:
-        return tuple(map(float, found))
+    return found
+
+
+def word(raw: Any) -> str:
+    (found,) = words(raw)
+    return found
+
+
+@cache
+def parser_for(field_type: str) -> Callable[[Any], Any]:
+    """The parser raises one of `NOT_ITS_TYPE`."""
+    item, width = field_type[2:], WIDTHS.get(field_type[2:])
+    if item == "String":
+        return strings
+    if field_type[0] == "M":
+        shape = (-1, width) if width else (-1,)
+        return lambda raw: array(raw, int if item == "Int32" else float).reshape(shape)
+    if width:
+        return lambda raw: numbers(raw, width)
     if item == "Int32":
-        return int(np.int32(integer(found[0])))
-    return BOOLEANS[found[0].lower()] if item == "Bool" else float(found[0])
+        return lambda raw: int(np.int32(integer(word(raw))))
+    return (
+        (lambda raw: BOOLEANS[word(raw).lower()])
+        if item == "Bool"
+        else lambda raw: float(word(raw))
+    )
 
 
 def describe(field_type: str) -> str:

@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from rigidlint.batch.config import Configs
 from rigidlint.batch.discovery import Target, discover
 from rigidlint.batch.errors import UsageError
-from rigidlint.batch.formats import format_of
+from rigidlint.batch.formats import format_name
+from rigidlint.batch.ledgers import LedgerDetail
 from rigidlint.batch.results import FileResult, Report
 from rigidlint.batch.runner import IN_PROCESS, Runner
 from rigidlint.batch.tasks import CheckTask, Task
@@ -66,9 +67,10 @@ def examine(
                 set() if found.bodies or found.colliders or found.joints else users[index] - parts
             )
         if roots:
-            kind = format_of(target.path)
             reason = f"audited through {ordered[min(roots - parts or roots)].path}"
-            results[index] = FileResult(status="part", format=kind and kind.name, reason=reason)
+            results[index] = FileResult(
+                status="part", format=format_name(target.path), reason=reason
+            )
         results[index].path = target.path
     return sorted(results.values(), key=lambda result: result.path)
 
@@ -79,7 +81,7 @@ def audit_sources(
     runner: Runner,
     *,
     baseline: str | None = None,
-    ledgers: bool = False,
+    ledger: LedgerDetail | None = None,
     pictures: bool = False,
 ) -> Report:
     """`sources` are paths as text, and objects in memory."""
@@ -96,7 +98,7 @@ def audit_sources(
             source=source,
             rules=config.rules,
             packages=config.packages,
-            with_ledger=ledgers,
+            ledger=ledger,
             triangles=triangles,
         )
 

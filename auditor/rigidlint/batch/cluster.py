@@ -14,7 +14,7 @@ _local = threading.local()
 
 
 def run_isolated(task: Task, timeout: float, reusable: bool, version: str) -> Outcome:
-    """On a Dask worker. A process of our own makes crashes and time-outs read as they do locally."""
+    """On a Dask worker, in a process of our own, so that failures read as they do locally."""
     if version != __version__:
         raise UsageError(f"a cluster worker has rigidlint {__version__}, not {version}")
     if not hasattr(_local, "worker"):

@@ -136,7 +136,7 @@ def read_options(path: str) -> Options | None:
         shared = os.path.basename(path) == "pyproject.toml"
         if shared and b"rigidlint" not in data:
             return None
-        table = tomllib.loads(data.decode("utf-8-sig"))
+        table: Any = tomllib.loads(data.decode("utf-8-sig"))
         if shared or "tool" in table:
             table = table["tool"].get("rigidlint") if isinstance(table.get("tool"), dict) else None
         return None if table is None else msgspec.convert(table, Options)
@@ -167,7 +167,7 @@ class Configs:
     def load(self, path: str) -> Config | None:
         try:
             options = read_options(path)
-            return options and Config(options, self.overrides, path)
+            return Config(options, self.overrides, path) if options else None
         except UsageError as error:
             raise UsageError(f"{path}: {error}") from None
 

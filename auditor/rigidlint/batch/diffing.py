@@ -51,7 +51,7 @@ def pair_files(
 
 
 def root_assets(folder: str, other: str, configs: Configs, runner: Runner) -> dict[str, PurePath]:
-    """The assets under a folder, without their parts, and without the other folder if it is inside."""
+    """The assets under a folder, without their parts, or the other folder if that is inside."""
     inner = os.path.join(os.path.realpath(other), "")
     nested = not os.path.join(os.path.realpath(folder), "").startswith(inner)
     targets = [

@@ -37,6 +37,10 @@ def format_for(source: object) -> Format | None:
     return next((candidate for candidate in formats() if candidate.accepts(source)), None)
 
 
+def format_name(source: object) -> str | None:
+    return found.name if (found := format_for(source)) else None
+
+
 def read_scenes(source: object, reading: Reading) -> Iterator[Scene]:
     """The scene, and then its other variants. Raises `UnreadableError`."""
     if isinstance(source, Scene):

@@ -1,5 +1,6 @@
 """Filling in a scene's ledger."""
 
+from itertools import chain
 from math import isfinite
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from rigidlint.batch.ledgers import AxisLine, BodyLine, ColliderLine, JointLine, Ledger, WorldLine
 from rigidlint.physics import Physics
-from rigidlint.scene import Array, Collider, Setting
+from rigidlint.scene import Array, Collider, Setting, path_of
 
 
 def known(values: Array) -> Any:
@@ -18,16 +19,19 @@ def amounts(settings: list[Setting]) -> dict[str, Any]:
     return {setting.parameter.quantity: setting.value.si for setting in reversed(settings)}
 
 
-def collider_lines(physics: Physics) -> dict[Collider, ColliderLine]:
+def collider_lines(physics: Physics, *, all_volumes: bool) -> dict[Collider, ColliderLine]:
     colliders, solids = physics.scene.colliders, physics.solids
-    volumes = solids.integrals(np.arange(len(colliders)))[0].tolist()
     lines = {
-        c: ColliderLine(c.path, c.shape and c.shape.kind, volume if finite else None, c.enabled)
-        for c, volume, finite in zip(colliders, volumes, solids.finite)
+        c: ColliderLine(c.path, c.shape.kind if c.shape else None, None, c.enabled)
+        for c in colliders
     }
-    for share in (share for shares in physics.derived.values() for share in shares):
-        line = lines[share.collider]
-        line.mass, line.density, line.mass_source = share.mass, share.density, share.source
+    rows = np.flatnonzero(solids.finite & all_volumes)  # a volume can cost a hull
+    for row, volume in zip(rows.tolist(), solids.integrals(rows)[0].tolist()):
+        lines[colliders[row]].volume = volume
+    for collider, mass, volume, density, source in chain.from_iterable(physics.derived.values()):
+        line = lines[collider]
+        line.mass, line.density, line.mass_source = mass, density, source
+        line.volume = volume if solids.finite[physics.row[collider]] else None
     return lines
 
 
@@ -38,8 +42,8 @@ def joint_lines(physics: Physics) -> list[JointLine]:
             joint.path,
             joint.name,
             joint.kind,
-            joint.ends[0].body and joint.ends[0].body.path,
-            joint.ends[1].body and joint.ends[1].body.path,
+            path_of(joint.ends[0].body),
+            path_of(joint.ends[1].body),
             joint.enabled,
             anchor,
             [
@@ -51,8 +55,9 @@ def joint_lines(physics: Physics) -> list[JointLine]:
     ]
 
 
-def ledger_of(physics: Physics) -> Ledger:
-    scene, table, colliders = physics.scene, physics.in_body_frames(), collider_lines(physics)
+def ledger_of(physics: Physics, *, all_volumes: bool = True) -> Ledger:
+    scene, table = physics.scene, physics.in_body_frames()
+    colliders = collider_lines(physics, all_volumes=all_volumes)
     parents = {child: parent for _, parent, child in physics.graph.descent}
     bodies = []
     for body, mass, center, inertia in zip(
@@ -65,7 +70,7 @@ def ledger_of(physics: Physics) -> Ledger:
                 body.path,
                 body.name,
                 body.kind,
-                parent and parent.path,
+                path_of(parent),
                 mass if isfinite(mass) else 0.0 if source == "massless" else None,
                 source,
                 known(center),

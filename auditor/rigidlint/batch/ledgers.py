@@ -1,10 +1,11 @@
 """What `inspect` shows: a scene's masses and joints in plain numbers, and its picture."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
 Numbers = list[float]
+LedgerDetail = Literal["masses", "volumes"]  # the second measures every collider as well
 
 
 class ColliderLine(Struct):

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 
 from rigidlint.batch.digests import Digests, digests_of
-from rigidlint.batch.formats import format_for, read_scenes
+from rigidlint.batch.formats import format_name, read_scenes
+from rigidlint.batch.ledgers import LedgerDetail
 from rigidlint.batch.results import FileResult, PairResult
 from rigidlint.compare.catalogue import Tolerances
 from rigidlint.rules.catalogue import check_rules
@@ -70,8 +71,7 @@ class SurveyTask(Task, kw_only=True):
     source: Any  # an absolute path, or an object in memory
 
     def result(self, **fields: Any) -> FileResult:
-        found = format_for(self.source)
-        return FileResult(format=found.name if found else None, **fields)
+        return FileResult(format=format_name(self.source), **fields)
 
     def failure(self, reason: str) -> Outcome:
         return Outcome(self.result(status="unreadable", reason=reason))
@@ -89,7 +89,7 @@ class SurveyTask(Task, kw_only=True):
 
 
 class CheckTask(SurveyTask, kw_only=True):
-    with_ledger: bool = False
+    ledger: LedgerDetail | None = None
 
     def perform(self, reading: Reading) -> Outcome:
         scenes = read_scenes(self.source, reading)
@@ -102,10 +102,10 @@ class CheckTask(SurveyTask, kw_only=True):
 
         result.findings = check(chain([physics], map(noted, scenes)), check_rules(), self.rules)
         with physics.quiet():
-            if self.with_ledger:
+            if self.ledger:
                 from rigidlint.batch.inspection import ledger_of
 
-                result.ledger = ledger_of(physics)
+                result.ledger = ledger_of(physics, all_volumes=self.ledger == "volumes")
             if self.triangles and scene.has_physics:
                 from rigidlint.batch.views import view_of
 

@@ -113,7 +113,8 @@ class Judge:
 
     def finish(self) -> None:
         self.summary.unused_waivers = [
-            f'{shown_path(config.path, ())}: rule "{waiver.rule}", file "{waiver.file}", object "{waiver.object}"'
+            f'{shown_path(config.path, ())}: rule "{waiver.rule}", '
+            f'file "{waiver.file}", object "{waiver.object}"'
             for (config, waiver), used in self.waivers.items()
             if not used
         ]

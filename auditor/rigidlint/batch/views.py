@@ -12,7 +12,7 @@ from rigidlint.physics.penetration import world_surface
 from rigidlint.physics.primitives import spread_directions
 from rigidlint.physics.solids import Form
 from rigidlint.rules.wording import plural
-from rigidlint.scene import Array, Entity
+from rigidlint.scene import Array, Entity, path_of
 from rigidlint.scene.poses import unit
 
 BOX_TRIANGLES = 12
@@ -61,7 +61,7 @@ class Painter:
 
     def piece(self, row: int, allowance: int) -> Piece:
         solids, collider = self.solids, self.physics.scene.colliders[row]
-        owner = collider.body and collider.body.path
+        owner = path_of(collider.body)
         if solids.form[row] == Form.PLANE:
             return Piece(
                 collider.path,

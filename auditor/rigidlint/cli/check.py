@@ -16,6 +16,11 @@ def check(paths: tuple[str, ...], **options: Any) -> None:
     drawn = options["form"] == "html"
     with running(options) as (configs, runner):
         report = audit_sources(
-            paths, configs, runner, baseline=options["baseline"], ledgers=drawn, pictures=drawn
+            paths,
+            configs,
+            runner,
+            baseline=options["baseline"],
+            ledger="masses" if drawn else None,
+            pictures=drawn,
         )
     finish(report, configs, options)

@@ -20,7 +20,13 @@ def inspect(file: str, **options: Any) -> None:
     drawn = options["form"] == "html"
     select = () if drawn else ("reference-unresolved",)
     with running(options | {"select": select}) as (configs, runner):
-        report = audit_sources([file], configs, runner, ledgers=True, pictures=drawn)
+        report = audit_sources(
+            [file],
+            configs,
+            runner,
+            ledger="volumes" if options["form"] == "json" else "masses",
+            pictures=drawn,
+        )
     result = report.files[0]
     if drawn:
         from rigidlint.report import html

@@ -175,7 +175,10 @@ class ColliderComparison:
         moved = max(shift + stretch / 2, drift) if congruent else shift - stretch / 2
         if moved > self.pairing.distance and (congruent or stretch <= allowed):
             places = f"{number(ours.centroid.round(9))} m", f"{number(theirs.centroid.round(9))} m"
-            note = f"It {'moved' if drift > self.pairing.distance else 'turned, which moves its surface'} by {length(moved)}."
+            verb = (
+                "It moved" if drift > self.pairing.distance else "It turned, and its surface moved"
+            )
+            note = f"{verb} by {length(moved)}."
             return Difference(
                 "pose-changed", "middle of its geometry", *subjects, places, note=note
             )

@@ -127,7 +127,8 @@ def unread(
         Counter(p.detail for p in s.scene.problems if p.trouble is Trouble.UNOPENED)
         for s in pairing.sides
     ]
-    shared, findings = texts[0] & texts[1], []
+    shared = texts[0] & texts[1]
+    findings: list[Finding] = []
     for side in pairing.sides if texts[0] != texts[1] else ():
         faults = faults_of(side.physics, rules, replace(settings, selected=()))
         own = (found for found in faults if found[1].message not in shared)

@@ -37,7 +37,7 @@ def compare_materials(
     pairing: Pairing, ours: list[Collider], theirs: list[Collider]
 ) -> Differences:
     source, target = (side.dialect for side in pairing.sides)
-    subjects = [own[0].body or own[0] for own in (ours, theirs)]
+    subjects = ours[0].body or ours[0], theirs[0].body or theirs[0]
     for quantity in QUANTITIES:
         before, after = material_values(ours, quantity), material_values(theirs, quantity)
         name = quantity.replace("-", " ")

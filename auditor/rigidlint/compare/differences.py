@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from math import isclose, pi
+from typing import Any
 
 from msgspec import Struct
 
 from rigidlint.rules.findings import Severity
-from rigidlint.scene import Entity
+from rigidlint.scene import Entity, Value
 
 LENGTH_RATIOS = (100.0, 1000.0, 25.4, 1 / 0.0254, 2.54, 1 / 0.3048)
 MASS_RATIOS = (1000.0, 2.2046)
@@ -17,7 +18,7 @@ HINTS = {
     "length-unit": "scale the lengths, or declare the unit in which they are written.",
     "mass-unit": "scale the masses, or declare the unit in which they are written.",
     "default-density": "write the mass out. In USD, a mass of 0 means volume times 1000 kg/m³.",
-    "inverted-principal-axes": "write the rotation from the principal frame to the body's, not its inverse.",
+    "inverted-principal-axes": "invert the rotation of the principal axes.",
     "axis-flipped": "restore the axis, or negate and swap its limits.",
     "default-differs": "write the value out on both sides, since the defaults differ.",
     "up-axis": "turn geometry and gravity together.",
@@ -39,6 +40,10 @@ class Difference(Struct, eq=False):
 
 
 Differences = Iterator[Difference]
+
+
+def field_of(value: Value[Any] | None) -> str | None:
+    return value.field if value else None
 
 
 def differ(first: float, second: float, tolerance: float) -> bool:

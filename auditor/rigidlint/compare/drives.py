@@ -9,7 +9,7 @@ from rigidlint.compare.freedoms import Freedom, key_of
 from rigidlint.compare.pairing import Pairing
 from rigidlint.compare.sides import Side
 from rigidlint.rules.wording import number
-from rigidlint.scene import Joint, Setting
+from rigidlint.scene import Joint, Mimic, Setting
 
 
 class Measure(NamedTuple):
@@ -100,32 +100,29 @@ def compare_drives(pairing: Pairing, ours: Freedom, theirs: Freedom) -> Differen
         )
 
 
-def mimic_of(pairing: Pairing, side: Side, joint: Joint) -> tuple[object, float, float, str]:
-    if not joint.mimic:
-        return None, 0, 0, "none"
-    leader, mimic = side.joints.get(joint.mimic.leader), joint.mimic
-    text = f"{number(mimic.ratio)} × {leader.name if leader else mimic.leader} + {number(mimic.offset)}"
-    return key_of(pairing, leader) if leader else "dangling", mimic.ratio, mimic.offset, text
+def leader_of(side: Side, mimic: Mimic | None) -> Joint | None:
+    return side.joints.get(mimic.leader) if mimic else None
+
+
+def mimic_text(mimic: Mimic | None) -> str:
+    if not mimic:
+        return "none"
+    return f"{number(mimic.ratio)} × {mimic.leader.rpartition('/')[2]} + {number(mimic.offset)}"
 
 
 def compare_mimics(pairing: Pairing, source: Joint, converted: Joint) -> Differences:
-    if not source.mimic and not converted.mimic:
-        return
-    ours, theirs = (
-        mimic_of(pairing, pairing.source, source),
-        mimic_of(pairing, pairing.converted, converted),
-    )
-    target = pairing.converted.dialect
-    if "mimic" not in target.quantities:
-        yield Difference(
-            "not-expressible",
-            f"{target.name} has no place for a mimic.",
-            source,
-            converted,
-            once=True,
-        )
-    elif ours[0] != theirs[0] or any(
-        differ(ours[i], theirs[i], pairing.tolerances.drive) for i in (1, 2)
-    ):  # type: ignore[arg-type]
-        cause = "degrees-radians" if is_angle_mixup(ours[2], theirs[2]) else None
-        yield Difference("drive-changed", "mimic", source, converted, (ours[3], theirs[3]), cause)
+    ours, theirs, target = source.mimic, converted.mimic, pairing.converted.dialect
+    if ours and "mimic" not in target.quantities:
+        what = f"{target.name} has no place for a mimic."
+        yield Difference("not-expressible", what, source, converted, once=True)
+    elif ours or theirs:
+        cause = None
+        if ours and theirs:
+            leaders = map(leader_of, pairing.sides, (ours, theirs))
+            amounts = (ours.ratio, theirs.ratio), (ours.offset, theirs.offset)
+            same_leader = len({key_of(pairing, joint) if joint else None for joint in leaders}) == 1
+            if same_leader and not any(differ(*pair, pairing.tolerances.drive) for pair in amounts):
+                return
+            cause = "degrees-radians" if is_angle_mixup(ours.offset, theirs.offset) else None
+        values = mimic_text(ours), mimic_text(theirs)
+        yield Difference("drive-changed", "mimic", source, converted, values, cause)

@@ -1,15 +1,15 @@
 """Comparing joints: their freedoms, axes, anchors and ranges."""
 
 from collections.abc import Iterator, Sequence
-from math import cos, degrees, dist, hypot, inf, isfinite, radians, sqrt
+from math import cos, degrees, dist, hypot, inf, isfinite, radians
 
-from rigidlint.compare.differences import Difference, Differences, is_angle_mixup
+from rigidlint.compare.differences import Difference, Differences, field_of, is_angle_mixup
 from rigidlint.compare.drives import compare_drives
 from rigidlint.compare.freedoms import Connection, Freedom, connections
 from rigidlint.compare.pairing import Pairing
 from rigidlint.physics.graph import is_weld
 from rigidlint.rules.wording import length, number
-from rigidlint.scene import Axis, Joint, Value
+from rigidlint.scene import Axis, Joint
 
 
 def dot(first: Sequence[float], second: Sequence[float]) -> float:
@@ -47,15 +47,10 @@ def range_cause(ours: Axis, theirs: Axis) -> str | None:
     amounts = [(a.si, b.si) for a, b in ends if a and b and (a.si or b.si) and a.authored]
     if ours.motion == "turn" and amounts and all(is_angle_mixup(*pair) for pair in amounts):
         return "degrees-radians"
-    differing = [pair for pair in ends if not all(pair) or pair[0].si != pair[1].si]  # type: ignore[union-attr]
-    left_out = differing and not any(
-        value and value.authored for pair in differing for value in pair
-    )
-    return "default-differs" if left_out else None
-
-
-def field(value: Value[float] | None) -> str | None:
-    return value.field if value else None
+    differing = [
+        value for a, b in ends if not (a and b and a.si == b.si) for value in (a, b) if value
+    ]
+    return "default-differs" if differing and not any(v.authored for v in differing) else None
 
 
 class JointComparison:
@@ -249,8 +244,8 @@ class JointComparison:
             (range_text(ours.range, motion), range_text(seen, motion)),
         )
         found.fields = (
-            field(ours.axis.lower or ours.axis.upper),
-            field(theirs.axis.lower or theirs.axis.upper),
+            field_of(ours.axis.lower or ours.axis.upper),
+            field_of(theirs.axis.lower or theirs.axis.upper),
         )
         found.cause = range_cause(ours.axis, theirs.axis)
         if flipped:

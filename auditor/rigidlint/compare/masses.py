@@ -5,10 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from rigidlint.compare.differences import MASS_RATIOS, Difference, Differences, known_ratio
+from rigidlint.compare.differences import (
+    MASS_RATIOS,
+    Difference,
+    Differences,
+    field_of,
+    known_ratio,
+)
 from rigidlint.compare.pairing import Pairing
 from rigidlint.compare.sides import Side
-from rigidlint.physics.mass import combine, stated_properties
+from rigidlint.physics.mass import MassTable, combine, prefer, stated_properties
 from rigidlint.rules.wording import length, number, plural
 from rigidlint.scene import Array, Body, Value
 from rigidlint.scene.poses import turned
@@ -98,13 +104,13 @@ class MassComparison:
         if derived and (index in self.pairing.reshaped or self.is_fixed(index)):
             return None
         difference = Difference(rule, what, *self.pairing.leads(index), values)
-        difference.fields = ours and ours.field, theirs and theirs.field
+        difference.fields = field_of(ours), field_of(theirs)
         dialects = [side.dialect for side in self.pairing.sides]
         constant = [d.constant_inertia and not value for d, value in zip(dialects, (ours, theirs))]
         if not ours and not theirs and any(constant) and not all(constant):
             if name == "mass":
                 return replace(difference, cause="default-differs")
-            what = "Neither side authors the inertia or the centre of mass, and the formats' defaults differ."
+            what = "Neither side authors the inertia or the centre, and the defaults differ."
             return Difference(
                 "inertia-changed",
                 what,
@@ -163,7 +169,8 @@ class MassComparison:
         )
         if found and len(filled) > len(had):
             found.cause, found.converted = "default-density", filled[0][0]
-            found.note = f"{number(sum(mass for _, mass in filled))} kg are volume times the default density."
+            added = number(sum(mass for _, mass in filled))
+            found.note = f"Volume times the default density gives {added} kg."
         return found
 
     def changed_inertia(self, index: int) -> Difference | None:
@@ -192,9 +199,11 @@ class MassComparison:
             for b in bodies
             for axes in [b.inertial.axes]
         ]
-        stated = stated_properties(inverted, side.physics.poses[rows])[1]
+        stated = stated_properties(
+            inverted, side.physics.poses[rows], side.physics.rotations[rows]
+        )[1]
         mass, center, inertia = (column[rows] for column in side.body_masses)
-        parts = side.body_masses._make((mass, center, np.where(np.isnan(stated), inertia, stated)))
+        parts = MassTable(mass, center, prefer(stated, inertia))
         return combine(parts, np.zeros(len(rows), int), 1).inertia[0]
 
     def blame_mass_unit(self, found: dict[int, Difference]) -> None:
@@ -213,11 +222,11 @@ class MassComparison:
             ratio := shared.pop()
         ):
             scaled = [index for index in changed if ratios[index] == ratio]
+            note = (
+                f"The mass of {plural(len(scaled), 'body')} is {number(ratio)} times what it was."
+            )
             for index in scaled:
-                found[index].cause, found[index].once = "mass-unit", True
-                found[
-                    index
-                ].note = f"The mass of {plural(len(scaled), 'body')} is {number(ratio)} times what it was."
+                found[index] = replace(found[index], cause="mass-unit", note=note, once=True)
 
 
 def compare_masses(pairing: Pairing) -> Differences:

@@ -116,12 +116,10 @@ class Matcher:
 
     def accept_names(self, named: list[Pair]) -> None:
         """Names may tie several groups to one, where a weld was lost or added."""
-        known = set(self.pairs)
-        misnamed = {group for pair in known - set(named) for group in pair}
+        misnamed = {group for pair in set(self.pairs) - set(named) for group in pair}
         for pair in named:
-            if pair not in known and misnamed.isdisjoint(pair):
-                if not all(group in self.partner for group in pair):
-                    self.link(*pair)
+            if misnamed.isdisjoint(pair) and not all(group in self.partner for group in pair):
+                self.link(*pair)
 
     def same_mass(self, pair: Pair) -> bool:
         first, second = self.masses[0][pair[0].index], self.masses[1][pair[1].index]

@@ -6,6 +6,7 @@ import numpy as np
 
 from rigidlint.scene import Array
 
+BITS = np.arange(20)
 CHUNK = 100_000  # pairs handled at a time, which bounds memory when everything intersects
 
 
@@ -15,8 +16,7 @@ def morton_order(points: Array) -> Array:
     for axis in range(3):
         distinct, rank = np.unique(points[:, axis], return_inverse=True)
         cell = (rank << 20) // len(distinct)
-        for bit in range(20):
-            codes |= (cell >> bit & 1) << (3 * bit + axis)
+        codes |= ((cell[:, None] >> BITS & 1) << (3 * BITS + axis)).sum(axis=1)
     return np.argsort(codes, kind="stable")
 
 
@@ -38,7 +38,7 @@ def intersecting_pairs(low: Array, high: Array, wanted: Array | None = None) -> 
     def wanted_levels() -> list[Array]:
         leaves = np.zeros(2**depth, bool)
         leaves[: len(low)] = True if wanted is None else wanted[order]
-        return [leaves.reshape(-1, 2**level).any(axis=1) for level in range(depth + 1)]
+        return [leaves.reshape(-1, 2**level).max(axis=1) for level in range(depth + 1)]
 
     live = wanted_levels()
     stack = [(depth, np.zeros(1, int), np.zeros(1, int))]

@@ -68,7 +68,7 @@ class Envelopes:
         most = (self._largest(highest) + self._largest(-lowest)).prod(axis=1)[rows]
         least = self._largest(solids.least_hull_volume[self.rows])[rows]
         mass = self.physics.mass[rows]
-        for index in np.flatnonzero(~((mass <= high * least) & (mass >= low * most))):
+        for index in np.flatnonzero(~((mass <= high * least) & (mass >= low * most))).tolist():
             cloud = self.cloud(bodies[index])
             if len(cloud) < 4:
                 continue
@@ -90,7 +90,7 @@ class Envelopes:
         to_middle = np.linalg.norm(solids.center[self.rows] - centers, axis=1)
         most = self._largest(to_middle + solids.sides[self.rows].sum(axis=1) / 2)[rows]
         cleared = (gyration <= high * least) & (gyration >= low * most)
-        for index in np.flatnonzero(~cleared & np.isfinite(gyration)):
+        for index in np.flatnonzero(~cleared & np.isfinite(gyration)).tolist():
             offsets = self.cloud(bodies[index]) - table.center[index]
             reach = float(np.linalg.norm(offsets, axis=1).max(initial=0))
             if reach > 0 and not low * reach <= gyration[index] <= high * reach:
@@ -101,11 +101,13 @@ class Envelopes:
     ) -> Iterator[tuple[Body, float, float]]:
         """Each body whose centre is outside its hull by over `share` of its diagonal, with both."""
         solids, rows = self.physics.solids, self.physics.rows(bodies)
-        centers = self.physics.stated_centers[rows]
-        inside = solids.extremes[self.rows].mean(axis=1)
-        gap = np.linalg.norm(inside - self._per_collider(rows, centers), axis=1)
+        centers = self.physics.stated[0][rows]
+        ends = solids.extremes[self.rows] - self._per_collider(rows, centers)[:, None]
+        start, chord = ends[:, :3], ends[:, 3:] - ends[:, :3]  # each chord lies inside the hull
+        along = np.clip(-np.vecdot(start, chord) / np.vecdot(chord, chord), 0, 1)
+        gap = np.fmin.reduce(np.linalg.norm(start + along[..., None] * chord, axis=2), axis=1)
         cleared = self._largest(share * solids.sides[self.rows].max(axis=1, initial=0) - gap) >= 0
-        for index in np.flatnonzero(~cleared[rows] & np.isfinite(centers).all(axis=1)):
+        for index in np.flatnonzero(~cleared[rows] & np.isfinite(centers).all(axis=1)).tolist():
             cloud = self.cloud(bodies[index])
             if len(cloud):
                 own_frame = cloud @ self.physics.rotations[rows[index]]

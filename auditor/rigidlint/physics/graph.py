@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from rigidlint.scene import Articulation, Body, Joint, Scene
 
@@ -11,28 +11,30 @@ T = TypeVar("T", bound=Hashable)
 Node = Body | None  # None is the world
 
 
-class Partition(Generic[T]):
-    """Union-find."""
+class Partition(dict[T, T]):
+    """Maps each item to the one that stands for all those linked to it."""
 
-    def __init__(self, pairs: Iterable[tuple[T, T]] = ()) -> None:
-        self.parent: dict[T, T] = {}
-        for first, second in pairs:
-            self.join(first, second)
+    def __init__(self, pairs: Iterable[tuple[T, T]]) -> None:
+        self.redundant: list[int] = []  # the indices of the pairs that were linked already
+        for index, (first, second) in enumerate(pairs):
+            first, second = self._root(first), self._root(second)
+            if first is second:
+                self.redundant.append(index)
+            else:
+                self[second] = first
+        for item in self:
+            self._root(item)
 
-    def __getitem__(self, item: T) -> T:
+    def __missing__(self, item: T) -> T:
+        return item
+
+    def _root(self, item: T) -> T:
         root = item
-        while root in self.parent:
-            root = self.parent[root]
-        while item in self.parent:
-            self.parent[item], item = root, self.parent[item]
+        while root in self:
+            root = self[root]
+        while item in self:
+            self[item], item = root, self[item]
         return root
-
-    def join(self, first: T, second: T) -> bool:
-        """Whether the two were apart."""
-        first, second = self[first], self[second]
-        if first != second:
-            self.parent[second] = first
-        return first != second
 
 
 def sides(joint: Joint) -> tuple[Node, Node]:
@@ -84,9 +86,14 @@ class JointGraph:
         return [j for j in self.joints if not j.closes_loop and j.kind not in ("motor", "distance")]
 
     @cached_property
+    def tree_links(self) -> list[tuple[Joint, Body, Body]]:
+        """Those of them that join two enabled bodies, with the bodies."""
+        links = ((joint, *sides(joint)) for joint in self.tree_joints)
+        return [(j, a, b) for j, a, b in links if a and b and a.enabled and b.enabled]
+
+    @cached_property
     def trees(self) -> Partition[Node]:
-        pairs = map(sides, self.tree_joints)
-        return Partition((a, b) for a, b in pairs if a and b and a.enabled and b.enabled)
+        return Partition(link[1:] for link in self.tree_links)
 
     @cached_property
     def roots(self) -> dict[Node, list[Articulation]]:
@@ -109,29 +116,24 @@ class JointGraph:
     @cached_property
     def loop_closers(self) -> list[Joint]:
         """One articulated joint from each cycle of three or more bodies."""
-        connected: Partition[Node] = Partition()
-        seen, closers = set(), []
-        for joint in self.articulated:
-            first, second = sides(joint)
-            if first and second and first.enabled and second.enabled:
-                if not connected.join(first, second) and (first, second) not in seen:
-                    closers.append(joint)
-                seen.update([(first, second), (second, first)])
-        return closers
+        links: dict[frozenset[Body], tuple[Joint, Body, Body]] = {}
+        for link in self.tree_links:
+            if self.trees[link[1]] in self.roots:
+                links.setdefault(frozenset(link[1:]), link)
+        distinct = list(links.values())
+        return [distinct[index][0] for index in Partition(link[1:] for link in distinct).redundant]
 
     @cached_property
     def descent(self) -> list[tuple[Joint, Body, Body]]:
         """(joint, parent, child) for each joint of a spanning forest, parents first."""
         neighbours: dict[Body, list[tuple[Joint, Body]]] = defaultdict(list)
-        grounded, children = [], set()
-        for joint in self.tree_joints:
-            first, second = sides(joint)
-            if first and second and first.enabled and second.enabled:
-                neighbours[first].append((joint, second))
-                neighbours[second].append((joint, first))
-                children.add(second)
-            else:
-                grounded += joint.bodies
+        for joint, first, second in self.tree_links:
+            neighbours[first].append((joint, second))
+            neighbours[second].append((joint, first))
+        linked, children = ({link[column] for link in self.tree_links} for column in (0, 2))
+        grounded = [
+            body for joint in self.tree_joints if joint not in linked for body in joint.bodies
+        ]
         marked = [a.root for a in self.scene.articulations if a.root]
         held = [body for body in neighbours if body.kind != "dynamic"]
         tops = [body for body in neighbours if body not in children]

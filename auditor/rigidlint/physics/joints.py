@@ -10,7 +10,7 @@ import numpy as np
 from rigidlint.physics.graph import sides
 from rigidlint.physics.mass import inertia_from_moment, point_inertia
 from rigidlint.scene import Array, Axis, Dialect, Joint, Scene
-from rigidlint.scene.poses import apply, quaternion_matrix, rotation_of, stacked, unit
+from rigidlint.scene.poses import apply, cross, quaternion_matrix, rotation_of, stacked, unit
 
 if TYPE_CHECKING:
     from rigidlint.physics.model import Physics
@@ -19,7 +19,7 @@ PI_ROUNDING = 0.01  # 3.14 and 3.15 are both ways to write pi
 
 
 def angle_between(first: Array, second: Array) -> Array:
-    return np.arctan2(np.linalg.norm(np.cross(first, second), axis=-1), (first * second).sum(-1))
+    return np.arctan2(np.linalg.norm(cross(first, second), axis=-1), (first * second).sum(-1))
 
 
 def reach(axis: Axis, dialect: Dialect) -> tuple[float, float]:
@@ -85,8 +85,10 @@ class Frames:
         angle = np.where(count == 0, np.arccos(np.clip(cosine, -1, 1)), 0)
         one = count[rows] == 1
         angle[rows[one]] = angle_between(axes[one], apply(self.relative[rows[one]], axes[one]))
-        two = count[rows] == 2
-        angle[rows[two][::2]] = self._gimbal_gap(rows[two][::2], axes[two][::2], axes[two][1::2])
+        if (two := count[rows] == 2).any():
+            angle[rows[two][::2]] = self._gimbal_gap(
+                rows[two][::2], axes[two][::2], axes[two][1::2]
+            )
         distance, tethered = np.linalg.norm(offset, axis=1), self.row[self.motion == "distance"]
         distance[tethered], angle[tethered] = 0, 0
         return distance, angle
@@ -97,7 +99,7 @@ class Frames:
         readings = [
             angle_between(first, apply(relative, second)) - rest,
             angle_between(second, apply(relative, first)) - rest,
-            self._twist(rows, unit(np.cross(first, second))),
+            self._twist(rows, unit(cross(first, second))),
         ]
         return np.abs(readings).min(axis=0)
 
@@ -129,6 +131,6 @@ def driven_inertias(
             yield joint, axis, float(total[0])
             continue
         anchor, direction = frames.anchors[row[joint], 0], frames.direction[index[axis]]
-        cross = np.outer(anchor, total[1:4])
-        shift = inertia_from_moment(total[0] * np.outer(anchor, anchor) - cross - cross.T)
+        mixed = np.outer(anchor, total[1:4])
+        shift = inertia_from_moment(total[0] * np.outer(anchor, anchor) - mixed - mixed.T)
         yield joint, axis, float(direction @ (total[4:].reshape(3, 3) + shift) @ direction)

@@ -43,9 +43,9 @@ def positive(value: Value[float] | None) -> float | None:
 
 def density_of(collider: Collider) -> tuple[float, str]:
     candidates = (
-        (collider.inertial and collider.inertial.density, "collider density"),
-        (collider.body and collider.body.inertial.density, "body density"),
-        (collider.material and collider.material.setting("density"), "material density"),
+        (collider.inertial.density if collider.inertial else None, "collider density"),
+        (collider.body.inertial.density if collider.body else None, "body density"),
+        (collider.material.setting("density") if collider.material else None, "material density"),
     )
     for value, source in candidates:
         if density := positive(value):
@@ -54,7 +54,7 @@ def density_of(collider: Collider) -> tuple[float, str]:
 
 
 def share_of(collider: Collider, volume: float) -> Share:
-    if mass := positive(collider.inertial and collider.inertial.mass):
+    if collider.inertial and (mass := positive(collider.inertial.mass)):
         return Share(collider, mass, volume, None, "collider mass")
     density, source = density_of(collider)
     return Share(collider, density * volume, volume, density, source)
@@ -88,12 +88,14 @@ def stated_tensors(inertials: Sequence[Inertial]) -> Array:
     return turned(quaternion_matrix(np.reshape(axes, (-1, 4))), np.reshape(tensors, (-1, 3, 3)))
 
 
-def stated_properties(inertials: Sequence[Inertial], poses: Array) -> tuple[Array, Array]:
+def stated_properties(
+    inertials: Sequence[Inertial], poses: Array, rotations: Array
+) -> tuple[Array, Array]:
     """Centres and tensors in the world; NaN where not stated. Only the centre takes scale."""
     centers = [part.center.si if part.center else (np.nan,) * 3 for part in inertials]
     return (
         poses[:, :3, 3] + apply(poses[:, :3, :3], np.reshape(centers, (-1, 3))),
-        turned(rotation_of(poses[:, :3, :3]), stated_tensors(inertials)),
+        turned(rotations, stated_tensors(inertials)),
     )
 
 
@@ -109,11 +111,12 @@ def weigh_colliders(physics: "Physics", bodies: Sequence[Body]) -> MassTable:
     volume, centroid, moment = physics.solids.integrals(physics.rows(colliders))
     mass = np.array([share_of(c, v).mass for c, v in zip(colliders, volume.tolist())], float)
     inertia = inertia_from_moment(moment) * (mass / np.where(volume > 0, volume, 1))[:, None, None]
-    center, tensor = stated_properties(
-        [collider.inertial or Inertial() for collider in colliders],
-        stacked([collider.pose for collider in colliders]),
-    )
-    parts = MassTable(mass, prefer(center, centroid), prefer(tensor, inertia))
+    if any(collider.inertial for collider in colliders):
+        inertials = [collider.inertial or Inertial() for collider in colliders]
+        poses = stacked([collider.pose for collider in colliders])
+        center, tensor = stated_properties(inertials, poses, rotation_of(poses[:, :3, :3]))
+        centroid, inertia = prefer(center, centroid), prefer(tensor, inertia)
+    parts = MassTable(mass, centroid, inertia)
     return combine(parts, np.array([index for index, _ in pairs], int), len(bodies))
 
 
@@ -122,10 +125,10 @@ def resolve(physics: "Physics", bodies: Sequence[Body]) -> MassTable:
     rows = physics.rows(bodies)
     inertials = [body.inertial for body in bodies]
     mass = np.array([positive(part.mass) or np.nan for part in inertials], float)
-    center, inertia = stated_properties(inertials, physics.poses[rows])
-    if physics.scene.dialect.derives_mass:
-        open_rows = np.flatnonzero(~np.isfinite(mass + center.sum(1) + inertia.sum((1, 2))))
-        summed = weigh_colliders(physics, [bodies[row] for row in open_rows])
+    center, inertia = (column[rows] for column in physics.stated)
+    open_rows = np.flatnonzero(~np.isfinite(mass + center.sum(1) + inertia.sum((1, 2))))
+    if physics.scene.dialect.derives_mass and len(open_rows):
+        summed = weigh_colliders(physics, [bodies[row] for row in open_rows.tolist()])
         total = prefer(mass[open_rows], np.where(summed.mass > 0, summed.mass, np.nan))
         middle = prefer(
             center[open_rows], prefer(summed.center, physics.positions[rows[open_rows]])

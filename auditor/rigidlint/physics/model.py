@@ -80,8 +80,10 @@ class Physics:
         return list(zip(self.scene.bodies, volume.tolist(), shear.tolist()))
 
     @cached_property
-    def stated_centers(self) -> Array:
-        return mass.stated_properties([body.inertial for body in self.scene.bodies], self.poses)[0]
+    def stated(self) -> tuple[Array, Array]:
+        """The centres and tensors that bodies state, in the world; NaN where they state none."""
+        inertials = [body.inertial for body in self.scene.bodies]
+        return mass.stated_properties(inertials, self.poses, self.rotations)
 
     @cached_property
     def with_volume(self) -> set[Collider]:
@@ -99,9 +101,8 @@ class Physics:
     @cached_property
     def derived(self) -> dict[Body, list[Share]]:
         """The bodies that take their mass from their colliders."""
-        if not self.scene.dialect.derives_mass:
-            return {}
-        return self.shares([b for b in self.scene.bodies if not mass.positive(b.inertial.mass)])
+        bodies = [b for b in self.scene.bodies if not mass.positive(b.inertial.mass)]
+        return self.shares(bodies) if bodies and self.scene.dialect.derives_mass else {}
 
     @cached_property
     def mass(self) -> Array:
@@ -148,6 +149,8 @@ class Physics:
 
     def suggest(self, bodies: Sequence[Body]) -> dict[Body, tuple[Vector, Vector]]:
         """The centre and moments, in its own frame, that each body's colliders would give it."""
+        if not bodies:
+            return {}
         summed, rows = mass.weigh_colliders(self, bodies), self.rows(bodies)
         inverse = self.rotations[rows].mT
         centers = apply(inverse, summed.center - self.positions[rows]).round(9) + 0.0
@@ -178,6 +181,8 @@ class Physics:
         """Each collider that repeats an earlier one of its body, after that one."""
         solids, colliders = self.solids, self.scene.colliders
         crowded = [c for b in self.scene.bodies if len(b.colliders) > 1 for c in b.colliders]
+        if not crowded:
+            return
         rows = self.rows([collider for collider in crowded if collider.enabled])
         rows = rows[solids.finite[rows]]
         keys = np.column_stack([self.owners, solids.form, solids.center, np.sort(solids.sides)])

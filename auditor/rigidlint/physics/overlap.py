@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -73,17 +74,22 @@ class OverlapSearch:
     def __init__(self, physics: "Physics", least_depth: float, least_share: float) -> None:
         self.physics, self.solids, self.colliders = physics, physics.solids, physics.scene.colliders
         self.least_depth, self.least_share = least_depth, least_share
-        self.contacts = Contacts(physics)
         self.active = np.array([takes_part(collider) for collider in self.colliders], bool)
         self.moving = np.array([physics.graph.moves(c.body) for c in self.colliders], bool)
         # Flat ground has no size of its own: the other shape is the smaller one.
         self.size = np.where(
             self.solids.has_volume, self.solids.sides.max(axis=1, initial=0), np.inf
         )
-        skins = {world: world.amount("contact-thickness") for world in physics.scene.worlds}
-        self.skin = np.array([skins.get(world_of(c), 0.0) for c in self.colliders])  # type: ignore[arg-type]
+        skins: dict[World | None, float] = {
+            world: world.amount("contact-thickness") for world in physics.scene.worlds
+        }
+        self.skin = np.array([skins.get(world_of(c), 0.0) for c in self.colliders])
         self.counts: Counter[Node] = Counter()
         self.found: dict[frozenset[Node | Collider], Overlap] = {}
+
+    @cached_property
+    def contacts(self) -> Contacts:
+        return Contacts(self.physics)
 
     def floor(self, pairs: Array) -> Array:
         allowed = np.maximum(self.least_depth, self.least_share * self.size[pairs].min(axis=1))

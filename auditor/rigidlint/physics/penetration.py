@@ -9,7 +9,7 @@ from rigidlint.physics.meshes import convex_hull
 from rigidlint.physics.primitives import spread_directions
 from rigidlint.physics.solids import Form, Solids
 from rigidlint.scene import Array
-from rigidlint.scene.poses import unit
+from rigidlint.scene.poses import cross, unit
 
 Support = Callable[[Array], Array]  # directions (k, 3) -> the farthest points (k, 3)
 
@@ -27,8 +27,8 @@ def box_depths(solids: Solids, pairs: Array) -> tuple[Array, Array]:
     """
     first, second = solids.edges[pairs[:, 0]].mT, solids.edges[pairs[:, 1]].mT
     one, other = unit(solids.basis[pairs[:, 0]].mT), unit(solids.basis[pairs[:, 1]].mT)
-    faces = [np.cross(sides[:, [1, 2, 0]], sides[:, [2, 0, 1]]) for sides in (one, other)]
-    crossed = np.cross(one[:, :, None], other[:, None]).reshape(-1, 9, 3)
+    faces = [cross(sides[:, [1, 2, 0]], sides[:, [2, 0, 1]]) for sides in (one, other)]
+    crossed = cross(one[:, :, None], other[:, None]).reshape(-1, 9, 3)
     axes = unit(np.concatenate([*faces, crossed], axis=1))
     apart = solids.center[pairs[:, 1]] - solids.center[pairs[:, 0]]
     depths = np.abs(axes @ np.concatenate([first, second], axis=1).mT).sum(axis=2)
@@ -51,7 +51,7 @@ def convex_depth(first: Support, second: Support, hints: Array, floor: float) ->
             return 0.0
         points, triangles = convex_hull(np.vstack([points, found]))
         a, b, c = points[triangles.T]
-        normals = unit(np.cross(b - a, c - a))
+        normals = unit(cross(b - a, c - a))
         offsets = np.where(normals.any(axis=1), (normals * a).sum(axis=1), np.inf)
         if not np.isfinite(offsets).any():
             return 0.0
@@ -93,7 +93,7 @@ def surface_depth(solids: Solids, convex: int, concave: int, floor: float) -> fl
     if not len(corners):
         return 0.0
     support = support_of(solids, convex)
-    normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+    normals = unit(cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
     extent = (support(FIRST_DIRECTIONS) * FIRST_DIRECTIONS).sum(axis=1)
     most = (extent - (corners @ FIRST_DIRECTIONS.T).min(axis=1)).min(axis=1)
     near = np.flatnonzero(most > floor)

@@ -50,7 +50,8 @@ def round_support(size: Array, capped: Array, directions: Array) -> Array:
     outward = unit(directions * np.where(capped[:, None, None], 1.0, [1.0, 1.0, 0.0]))
     rise = size[:, None, 2:] * [0.0, 0.0, 1.0]
     bottom, top = outward * size[:, None, :1] - rise, outward * size[:, None, 1:2] + rise
-    return np.where(((top - bottom) * directions).sum(-1, keepdims=True) >= 0, top, bottom)
+    lean = np.sign(((top - bottom) * directions).sum(-1, keepdims=True))
+    return (top + bottom + lean * (top - bottom)) / 2
 
 
 def spread_directions(rings: int) -> Array:

@@ -1,7 +1,6 @@
 """Placed shapes at world scale, as arrays."""
 
 from collections.abc import Sequence
-from enum import IntEnum
 from functools import cached_property
 from itertools import product
 
@@ -15,10 +14,12 @@ from rigidlint.physics.primitives import (
     spread_directions,
 )
 from rigidlint.scene import ROUND_KINDS, Array, Collider, Geometry, Shape
-from rigidlint.scene.poses import apply, rotation_of, stacked, turned
+from rigidlint.scene.poses import apply, cross, rotation_of, stacked, turned
 
 
-class Form(IntEnum):
+class Form:
+    """Plain numbers, since numpy is slow to compare arrays with members of an enum."""
+
     NONE = 0
     PLANE = 1
     BOX = 2
@@ -82,7 +83,7 @@ class Solids:
     def _scale_round(self, shapes: list[Shape]) -> None:
         """Engines keep round shapes round: a radius takes the largest scale across it."""
         kinds = np.array([shape.kind for shape in shapes], str)
-        rows = np.flatnonzero(np.isin(kinds, list(ROUND_KINDS)))
+        rows = np.flatnonzero([shape.kind in ROUND_KINDS for shape in shapes])
         scale, basis = self.scale[rows], self.basis[rows]
         across = np.where(kinds[rows] == "sphere", scale.max(1), scale[:, :2].max(1))
         self.size[rows] *= np.stack([across, across, scale[:, 2] / 2], axis=1)
@@ -127,7 +128,7 @@ class Solids:
     @cached_property
     def half(self) -> Array:
         """Half sides (n, 3) of a box about `middle` that holds the canonical shape."""
-        half, rows = self.size.copy(), np.isin(self.form, (Form.ROUND, Form.CAPPED))
+        half, rows = self.size.copy(), (self.form == Form.ROUND) | (self.form == Form.CAPPED)
         radius = self.size[rows, :2].max(axis=1)
         length = self.size[rows, 2] + radius * (self.form[rows] == Form.CAPPED)
         half[rows] = np.stack([radius, radius, length], axis=1)
@@ -191,7 +192,7 @@ class Solids:
     def _chords(self) -> tuple[Array, Array]:
         """From the three chords between extremes: their determinant, and the least width."""
         chords = self.extremes[:, 3:] - self.extremes[:, :3]
-        normals = np.cross(chords[:, [1, 2, 0]], chords[:, [2, 0, 1]])
+        normals = cross(chords[:, [1, 2, 0]], chords[:, [2, 0, 1]])
         determinant = np.abs((chords[:, 0] * normals[:, 0]).sum(axis=1))
         return determinant, determinant / np.maximum(np.sqrt(3 * (normals**2).sum((1, 2))), 1e-300)
 
@@ -228,7 +229,9 @@ class Solids:
         if np.abs(reach[0] - reach[1]).max() > tolerance:
             return False
         volume, centroid, _ = self.integrals(rows)
-        return bool(np.isclose(*volume, atol=0) and np.allclose(*centroid, rtol=0, atol=tolerance))
+        return bool(
+            np.ptp(volume) <= 1e-5 * volume[0] and np.ptp(centroid, axis=0).max() <= tolerance
+        )
 
     def integrals(self, rows: Array) -> tuple[Array, Array, Array]:
         """Volume (n,), centroid (n, 3) and second moment about it (n, 3, 3), in the world."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from rigidlint.batch.ledgers import Ledger
 from rigidlint.batch.results import DiffReport, Entry, FileResult, Summary
 from rigidlint.report.common import statuses, tally
 from rigidlint.rules.findings import Finding
@@ -67,5 +68,4 @@ def render(report: Summary) -> str:
 
 def render_ledger(result: FileResult) -> str:
     identity = {"path": result.path, "format": result.format, "reason": result.reason}
-    empty = {"total_mass": None, "worlds": [], "bodies": [], "joints": [], "static_colliders": []}
-    return dump(identity | (without(result.ledger, ()) if result.ledger else empty))
+    return dump(identity | without(result.ledger or Ledger(None, [], [], [], []), ()))

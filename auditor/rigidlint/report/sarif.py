@@ -50,6 +50,7 @@ def result_data(asset: str, finding: Finding, seen: Counter[str]) -> dict[str, A
         (portable_path(asset), finding.rule, finding.instances[0], finding.field, finding.variant)
     )
     seen[identity] += 1
+    fingerprint = f"{xxhash.xxh3_64_hexdigest(identity.encode())}:{seen[identity]}"
     places = [*finding.related, *filter(None, [finding.source])]
     # Brackets would make links, and braces placeholders.
     text = full_text(finding).translate(
@@ -63,9 +64,7 @@ def result_data(asset: str, finding: Finding, seen: Counter[str]) -> dict[str, A
         "relatedLocations": [
             {"id": n, **location(p.file or asset, p.line, p.object)} for n, p in enumerate(places)
         ],
-        "partialFingerprints": {
-            "primaryLocationLineHash": f"{xxhash.xxh3_64_hexdigest(identity.encode())}:{seen[identity]}"
-        },
+        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
     }
 
 

@@ -115,14 +115,9 @@ def joints_parallel(scene: Scene, physics: Physics) -> Faults:
 def joint_reversed(scene: Scene, physics: Physics) -> Faults:
     """Seen from the articulation's root, a joint's second body is the parent."""
     graph = physics.graph
-    articulated = set(graph.articulated)
-    looped = {graph.trees[joint.bodies[0]] for joint in graph.loop_closers}
-    for joint, parent, child in graph.descent if articulated else ():
-        if (
-            joint.ends[0].body is child
-            and joint in articulated
-            and graph.trees[child] not in looped
-        ):
+    sound = graph.roots.keys() - {graph.trees[joint.bodies[0]] for joint in graph.loop_closers}
+    for joint, parent, child in graph.descent if sound else ():
+        if joint.ends[0].body is child and graph.trees[child] in sound:
             yield Fault(
                 joint,
                 f"Seen from the root, its second body, {parent.name}, is the parent. Newton "

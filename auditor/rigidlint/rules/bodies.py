@@ -68,7 +68,7 @@ def body_without_collider(scene: Scene, physics: Physics) -> Faults:
         jointed = body in physics.graph.jointed
         yield Fault(
             body,
-            f"It has no enabled collider, so it {'passes' if jointed else 'falls'} through everything.",
+            f"With no enabled collider, it {'passes' if jointed else 'falls'} through everything.",
             "give it a collider, if it should touch anything.",
             severity="info" if jointed else None,
         )

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from functools import cache
-from importlib.metadata import EntryPoints, entry_points
+from importlib.metadata import entry_points
 from types import ModuleType
+from typing import Any
 
 from rigidlint.rules import (
     articulations,
     bodies,
     colliders,
+    drives,
     files,
     inertia,
     joint_frames,
@@ -19,7 +21,18 @@ from rigidlint.rules import (
 from rigidlint.rules.findings import Severity
 from rigidlint.rules.rule import Rule
 
-MODULES = (files, mass, inertia, bodies, colliders, joints, joint_frames, articulations, world)
+MODULES = (
+    files,
+    mass,
+    inertia,
+    bodies,
+    colliders,
+    joints,
+    joint_frames,
+    drives,
+    articulations,
+    world,
+)
 
 PROFILES: dict[str, dict[str, Severity]] = {
     "simready": dict.fromkeys(
@@ -49,7 +62,7 @@ class PluginError(Exception):
 
 
 @cache
-def installed() -> EntryPoints:
+def installed() -> Any:
     """Looked up once, since it reads every installed package's metadata."""
     return entry_points()
 

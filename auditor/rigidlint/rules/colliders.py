@@ -36,7 +36,10 @@ SCALE = (
     'radius = 0.1; double3 xformOp:scale = ({}); uniform token[] xformOpOrder = ["xformOp:scale"]'
 )
 EXTENT = "float3[] extent = [(-0.1, -0.1, -0.1), (0.1, 0.1, 0.1)]"
-MATERIAL = 'def Material "Rubber" (apiSchemas = ["PhysicsMaterialAPI"]) {{ float physics:restitution = {}; }}'
+MATERIAL = """def Material "Rubber" (apiSchemas = ["PhysicsMaterialAPI"])
+{{
+    float physics:restitution = {}
+}}"""
 OFFSET = """...
 <CollidableOffset containerField="geometry">
   <CollidableShape containerField="collidable" translation="{} 0 0">
@@ -231,7 +234,7 @@ def collider_extent_mismatch(
             if not all(isclose(a, b, rel_tol=tolerance) for a, b in zip(sides, collider.extent.si)):
                 yield Fault(
                     collider,
-                    f"Its extent measures {number(collider.extent.si)} m, but engines ignore extents "
+                    f"Its extent is {number(collider.extent.si)} m, but engines ignore that "
                     f"and use the default {shape.kind} of {number(sides)} m.",
                     f"author its {' and '.join(value.field for value in shape.dimensions)}.",
                     collider.extent,

@@ -115,7 +115,8 @@ def usd_adding(after: str, template: str, bad: str, good: str, *given: Edit) -> 
 
 def x3d_adding(name: str, fields: str, bad: str, good: str) -> Example:
     """Give a named node fields in which `%` stands for the bad or the good text."""
-    return x3d(f'DEF="{name}"', *("... " + fields.replace("%", text) for text in (bad, good)))
+    failing, passing = ("... " + fields.replace("%", text) for text in (bad, good))
+    return x3d(f'DEF="{name}"', failing, passing)
 
 
 def usd_mesh(approximation: str = "convexHull", top: str = "0.1", faces: int = 4) -> str:

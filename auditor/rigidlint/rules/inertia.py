@@ -140,7 +140,7 @@ def inertia_implausible(
         and (inertia.authored or scene.dialect.constant_inertia)
         if not body.inertial.model and body.kind == "dynamic"
     ]
-    odd = list(physics.envelopes.odd_gyrations(bodies, lowest, highest))
+    odd = list(physics.envelopes.odd_gyrations(bodies, lowest, highest)) if bodies else []
     authored = [
         body for body, _, _ in odd if body.inertial.inertia and body.inertial.inertia.authored
     ]
@@ -159,7 +159,7 @@ def inertia_implausible(
         if world:
             yield Fault(
                 world,
-                f"The default inertia, the identity, does not fit the size of {plural(count, 'body')} "
+                f"The default inertia, the identity, does not fit {plural(count, 'body')} "
                 "here. Some players recompute it from the colliders, and others use it.",
                 "give each body an inertia or a massDensityModel.",
                 severity="info",
@@ -186,7 +186,7 @@ def center_of_mass_outside(
         if mass and body.inertial.center and body.inertial.center.authored
         if body.kind == "dynamic"
     ]
-    stray = list(physics.envelopes.stray_centers(bodies, margin))
+    stray = list(physics.envelopes.stray_centers(bodies, margin)) if bodies else []
     suggested = physics.suggest([body for body, _, _ in stray])
     for body, distance, diagonal in stray:
         assert body.inertial.center

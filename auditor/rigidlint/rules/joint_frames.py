@@ -29,23 +29,22 @@ FRAMES_IN_DOUBT = (
 )
 
 
-def measurable(physics: Physics) -> set[Joint]:
-    """Joints that hold something, stand alone between their bodies, and have a start pose."""
-    return {
-        joint
-        for joints in physics.graph.between.values()
-        for joint in joints
-        if joint.kind != "motor" and not (joint.adds_mobility and len(joints) > 1)
-        if (bodies := joint.bodies) and all(body.posed for body in bodies)
-        if any(body.kind == "dynamic" for body in bodies)
-    }
+def is_measurable(joint: Joint, physics: Physics) -> bool:
+    """Whether it holds something, stands alone between its bodies, and has a start pose."""
+    beside = physics.graph.between.get(frozenset(end.body for end in joint.ends), [])
+    return (
+        joint in beside
+        and joint.kind != "motor"
+        and not (joint.adds_mobility and len(beside) > 1)
+        and all(body.posed for body in joint.bodies)
+        and any(body.kind == "dynamic" for body in joint.bodies)
+    )
 
 
 def coordinates(physics: Physics) -> Iterator[tuple[Joint, Axis, float]]:
     """Where each axis stands. With several turns that depends on their order, unless it is 0."""
-    joints = measurable(physics)
     for (joint, axis), coordinate in zip(physics.frames.axes, physics.frames.coordinate.tolist()):
-        if joint in joints and (
+        if (
             axis.motion != "turn"
             or abs(coordinate) < 1e-6
             or sum(other.motion == "turn" for other in joint.axes) == 1
@@ -83,7 +82,7 @@ def joint_pose_outside_limits(
     """A joint starts outside its limits, by over `angle` degrees or `distance` metres."""
     for joint, axis, coordinate in coordinates(physics):
         lower, upper = physics.reach(axis)
-        if lower <= coordinate <= upper:
+        if lower <= coordinate <= upper or not is_measurable(joint, physics):
             continue
         if axis.motion == "turn":
             if not upper - lower < tau:
@@ -126,10 +125,9 @@ def joint_frames_apart(
         for joint, gap, turn in zip(scene.joints, gaps, turns)
         if gap > distance or degrees(turn) > angle
     ]
-    joints = measurable(physics) if apart else set()
     articulated = set(physics.graph.articulated if apart else ())
     for joint, gap, turn in apart:
-        if joint in joints and not (len(joint.bodies) == 1 and joint in articulated):
+        if is_measurable(joint, physics) and not (len(joint.bodies) == 1 and joint in articulated):
             amounts = [length(gap)] * (gap > distance) + [f"{number(turn, 3)}°"] * (turn > angle)
             yield Fault(
                 joint,
@@ -161,7 +159,7 @@ def joint_state_mismatch(
     """A joint's authored state disagrees with the poses of its bodies."""
     stated = any(axis.state for _, axis in physics.frames.axes)
     for joint, axis, coordinate in coordinates(physics) if stated else ():
-        if not axis.state:
+        if not axis.state or not is_measurable(joint, physics):
             continue
         error, tolerance = axis.state.si - coordinate, distance
         if axis.motion == "turn":

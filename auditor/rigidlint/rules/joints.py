@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 from functools import partial
-from math import degrees, hypot, inf, isclose, isfinite, isnan, pi, sqrt, tau
+from math import degrees, hypot, inf, isclose, isfinite, isnan, pi, tau
 from typing import TYPE_CHECKING
 
 from rigidlint.rules.examples import (
     HINGE,
     LINK,
     LINK_USE,
-    applying,
     usd,
     usd_adding,
     x3d,
     x3d_adding,
 )
 from rigidlint.rules.findings import Fault, Faults
-from rigidlint.rules.mass import MASS_IN_DOUBT
 from rigidlint.rules.rule import rule
-from rigidlint.rules.shared import DEFAULT_TIME_STEP, out_of_range, reported
+from rigidlint.rules.shared import out_of_range, reported
 from rigidlint.rules.wording import number, quote
-from rigidlint.scene import Joint, Scene, Trouble, Value, first_value
+from rigidlint.scene import Entity, Joint, Scene, Trouble, Value, first_value
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -31,13 +29,8 @@ joint_rule = partial(rule, family="joints")
 AXES_TOLERANCE = 0.5  # degrees; axes typed with three digits are square to 0.1
 FULL_TURN = tau + 0.02  # 6.3 is still a way to write two pi
 LARGEST_DEGREES = 720.0  # anything larger stands for "no limit", in either unit
-# Natural frequency times the step. Explicit steps fail above 2; implicit ones lose the gain.
-STIFFNESS_INFO = 10.0
-STIFFNESS_WARNING = 1000.0
 
 LIMITS = "float physics:lowerLimit = -%\nfloat physics:upperLimit = %"
-STIFFNESS = "float drive:angular:physics:stiffness = %"
-DRIVEN = applying("PhysicsDriveAPI:angular")
 OWNER = "rel physics:simulationOwner = </%>"
 LINK_START = '<RigidBody DEF="Link"'
 
@@ -240,6 +233,14 @@ def joint_limits_units(scene: Scene, physics: Physics) -> Faults:
         yield Fault(joint, message, f"write {' and '.join(map(number, meant))}.", limits[0])
 
 
+def is_limit_in_degrees(value: Value[float], joint: Entity) -> bool:
+    axes = (
+        [axis for axis in joint.axes if axis.motion == "turn"] if isinstance(joint, Joint) else []
+    )
+    is_limit = any(value in (axis.lower, axis.upper) for axis in axes)
+    return is_limit and not in_degrees(value) and looks_like_degrees(value.si)
+
+
 @joint_rule(
     "error",
     usd_adding(HINGE, "float physics:breakForce = %", "-500", "500"),
@@ -251,68 +252,14 @@ def joint_parameter_range(scene: Scene, physics: Physics) -> Faults:
     A negative X3D slider separation, or an X3D angle limit beyond pi, is a warning, since players
     accept it.
     """
-    mistaken = (
-        {fault.entity for fault in joint_limits_units.check(scene, physics)}
-        if scene.dialect.full_turn_is_free
-        else ()
-    )
     for fault in out_of_range(
         scene, "joint", "The joint will add energy, or engines will refuse it."
     ):
-        if not (fault.severity == "warning" and fault.entity in mistaken):
+        angle = fault.about if fault.severity == "warning" else None
+        # Degrees in a radian limit are for `joint-limits-units` to report.
+        if not (isinstance(angle, Value) and is_limit_in_degrees(angle, fault.entity)):
             yield fault
     for joint, axis in physics.frames.axes:
         for limit in (axis.lower, axis.upper):
             if limit and isnan(limit.si):
                 yield Fault(joint, f"{quote(limit)} is no limit.", "write a number.", limit)
-
-
-@joint_rule(
-    "info",
-    usd_adding(HINGE, STIFFNESS, "1e6", "10", DRIVEN),
-    peers=("DJ.006",),
-    yields_to=("joint-parameter-range", "joint-axis-invalid", "inertia-invalid", *MASS_IN_DOUBT),
-)
-def drive_too_stiff(
-    scene: Scene,
-    physics: Physics,
-    *,
-    info_above: float = STIFFNESS_INFO,
-    warning_above: float = STIFFNESS_WARNING,
-) -> Faults:
-    """A drive is far too stiff for what it moves and for the time step.
-
-    The measure is sqrt(stiffness / driven inertia) times the step, which is 1/60 s if the scene
-    gives none. It is an info above 10, and a warning above 1000.
-    """
-    rates = [world.amount("step-rate") for world in scene.worlds]
-    step = 1 / max(rates) if rates and max(rates) > 0 else DEFAULT_TIME_STEP
-    driven = [
-        (joint, axis)
-        for joint, axis in physics.frames.axes
-        if joint.enabled and (gain := first_value(axis.settings, "stiffness")) and gain.si > 0
-    ]
-    for joint, axis, inertia in physics.driven_inertias(driven) if driven else ():
-        gain, armature = (first_value(axis.settings, name) for name in ("stiffness", "armature"))
-        inertia += armature.si if armature else 0
-        if first_value(axis.settings, "drives-acceleration"):
-            inertia = 1.0
-        if gain and inertia > 0 and (measure := sqrt(gain.si / inertia) * step) > info_above:
-            soft = (gain.written or gain.si) * (info_above / measure) ** 2
-            yield Fault(
-                joint,
-                f"{quote(gain)} rings at {number(measure, 3)} radians per time step of "
-                f"{number(step * 1000, 3)} ms. The solver cannot resolve that, so the gain has no "
-                "meaning and the joint may jitter.",
-                f"lower it to {number(soft, 2)} or less, or shorten the step.",
-                gain,
-                "warning" if measure > warning_above else None,
-            )
-
-
-@joint_rule(
-    "warning", usd(DRIVEN[0], "...", DRIVEN[1], (HINGE, "...\n" + STIFFNESS.replace("%", "10")))
-)
-def drive_ignored(scene: Scene, physics: Physics) -> Faults:
-    """Drive gains are written without DriveAPI, so no engine reads them."""
-    return reported(scene, Trouble.UNREAD_DRIVE)

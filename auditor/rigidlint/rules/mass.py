@@ -59,9 +59,9 @@ def underivable_bodies(scene: Scene, physics: Physics) -> Iterator[Body]:
         held[collider.holder].append(collider)
     for body in scene.bodies:
         total = body.stray_mass
-        for owner in (body, *held[body]):
-            if owner.inertial and owner.inertial.mass and not isnan(owner.inertial.mass.si):
-                total += owner.inertial.mass.si
+        for part in (body.inertial, *(collider.inertial for collider in held[body])):
+            if part and part.mass and not isnan(part.mass.si):
+                total += part.mass.si
         if not total > 0 and not any(c.enabled and has_volume(c, physics) for c in held[body]):
             yield body
 
@@ -226,7 +226,7 @@ def density_implausible(
             body,
             f"{quote(body.inertial.mass, 'kg')} in a hull of {number(volume, 3)} m³ is "
             f"{number(amount / volume, 3)} kg/m³, {comparison}. It will not move as it looks.",
-            f"check the units of mass and size. As water it would weigh {number(volume * 1000, 3)} kg.",
+            f"check its units. As water it would weigh {number(volume * 1000, 3)} kg.",
             body.inertial.mass,
             "info" if scene.dialect.relative_masses else None,
         )
@@ -260,7 +260,7 @@ def mass_ratio(
             yield Fault(
                 joint,
                 f"It links {number(heavy)} kg to {number(light)} kg, a ratio of "
-                f"{number(heavy / light, 3)}:1. Iterative solvers let such a joint stretch and jitter.",
+                f"{number(heavy / light, 3)}:1. Solvers let such a joint stretch and jitter.",
                 f"check both masses, or raise the lighter to {number(heavy / info_above, 3)} kg.",
                 severity=None if heavy > warning_above * light else "info",
             )

@@ -95,7 +95,7 @@ def auto_disable_ineffective(scene: Scene, physics: Physics) -> Faults:
                 zero = " and ".join(k for k, v in zip(("linear", "angular"), speeds) if v == 0)
                 yield Fault(
                     entity,
-                    f"{quote(switch)}, but the threshold for {zero} speed is 0, so nothing ever rests.",
+                    f"{quote(switch)}, but the {zero} speed threshold is 0, so nothing rests.",
                     "set both speed thresholds above 0, such as 0.01.",
                     switch,
                 )
@@ -127,8 +127,8 @@ def auto_disable_aggressive(
             if time >= 0 and isfinite(threshold.si) and threshold.si > reached > 0:
                 yield Fault(
                     entity,
-                    f"{quote(threshold, 'm/s')} is above the {number(reached, 3)} m/s that a falling "
-                    "body reaches before it is disabled, so it will freeze in mid-air.",
+                    f"{quote(threshold, 'm/s')} is above the {number(reached, 3)} m/s that a "
+                    "falling body reaches before it is disabled, so it will freeze in mid-air.",
                     f"lower it well below {number(reached, 3)} m/s, or raise disableTime.",
                     threshold,
                 )
@@ -160,8 +160,8 @@ def gravity_implausible(
         elif strength and knows_scale and not lowest <= strength <= highest:
             yield Fault(
                 world,
-                f"{quote(gravity)} is {number(strength, 3)} m/s², {number(strength / 9.81, 3)} times "
-                "Earth's. Everything will fall at the wrong speed.",
+                f"{quote(gravity)} is {number(strength, 3)} m/s², {number(strength / 9.81, 3)} "
+                "times Earth's. Everything will fall at the wrong speed.",
                 "gravity is in the scene's own unit of length: check that they agree.",
                 gravity,
             )
@@ -240,7 +240,7 @@ def engine_attributes_disagree(
     Solver settings are not compared, since each engine needs its own.
     """
     twice = [(owner, part) for owner, part in inertials(scene) if part.other_inertia]
-    for index in physics.conflicting_tensors([part for _, part in twice], tolerance):
+    for index in physics.conflicting_tensors([p for _, p in twice], tolerance) if twice else ():
         owner, part = twice[index]
         assert part.inertia and part.other_inertia
         yield Fault(
@@ -251,6 +251,8 @@ def engine_attributes_disagree(
             part.other_inertia,
         )
     for entity, settings in setting_lists(scene):
+        if not any(setting.parameter.engine for setting in settings):
+            continue
         stated = [
             setting
             for setting in settings
@@ -259,7 +261,7 @@ def engine_attributes_disagree(
         ]
         seen = set()
         for first, second in combinations(stated, 2):
-            quantity, unit = first.parameter.quantity, first.parameter.unit
+            quantity, unit = first.parameter.quantity, first.parameter.unit or "in SI"
             if quantity != second.parameter.quantity or quantity in seen:
                 continue
             small, large = sorted((abs(first.value.si), abs(second.value.si)))
@@ -271,7 +273,7 @@ def engine_attributes_disagree(
                 angular = isclose(large, small * 180 / pi, rel_tol=0.01)
                 yield Fault(
                     entity,
-                    f"{quote(first.value, unit or 'in SI')} and {quote(second.value, unit or 'in SI')} "
+                    f"{quote(first.value, unit)} and {quote(second.value, unit)} "
                     f"differ{' by 57.3: degrees against radians' if angular else ''}, so engines "
                     "will behave differently.",
                     "make them agree. physics:, physx and newton: angles are in degrees, and mjc: "

@@ -32,6 +32,7 @@ from rigidlint.scene.values import (
     Value,
     Vector,
     first_value,
+    path_of,
 )
 
 __all__ = [
@@ -39,5 +40,5 @@ __all__ = [
     "Dialect", "Entity", "Faces", "Filter", "Format", "Geometry", "Inertial", "Joint", "JointKind",
     "Location", "Material", "Mesh", "Mimic", "Motion", "Parameter", "Pose", "Problem", "Reading",
     "Scene", "Setting", "Shape", "ShapeKind", "Topic", "Trouble", "UnreadableError", "Value",
-    "Vector", "World", "first_value",
+    "Vector", "World", "first_value", "path_of",
 ]  # fmt: skip

@@ -7,19 +7,25 @@ from rigidlint.scene.values import Array, Pose
 
 IDENTITY: Pose = np.eye(4)
 IDENTITY.flags.writeable = False
+NEXT, PREVIOUS = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 def unit(vectors: ArrayLike) -> Array:
     """Scale to length 1. A zero vector stays zero."""
     array = np.asarray(vectors, dtype=float)
-    length = np.linalg.norm(array, axis=-1, keepdims=True)
-    with np.errstate(invalid="ignore"):
-        return array / np.where(length > 0, length, 1.0)
+    length = np.sqrt(np.vecdot(array, array))[..., None]
+    return array / np.where(length > 0, length, 1.0)
+
+
+def cross(first: Array, second: Array) -> Array:
+    """As `np.cross`, which is several times slower on the few rows of a usual asset."""
+    return first[..., NEXT] * second[..., PREVIOUS] - first[..., PREVIOUS] * second[..., NEXT]
 
 
 def quaternion_matrix(quaternions: ArrayLike) -> Array:
     """(..., 4) as w, x, y, z -> (..., 3, 3). A zero quaternion gives the identity."""
-    w, x, y, z = np.moveaxis(unit(quaternions), -1, 0)
+    parts = unit(quaternions)
+    w, x, y, z = (parts[..., index] for index in range(4))
     entries = [
         *(1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)),
         *(2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x)),
@@ -31,8 +37,7 @@ def quaternion_matrix(quaternions: ArrayLike) -> Array:
 def axis_angle_matrix(axes: ArrayLike, angles: ArrayLike) -> Array:
     """(..., 3) and (...) -> (..., 3, 3)."""
     half = np.asarray(angles, dtype=float)[..., None] / 2
-    with np.errstate(invalid="ignore"):
-        return quaternion_matrix(np.concatenate([np.cos(half), unit(axes) * np.sin(half)], -1))
+    return quaternion_matrix(np.concatenate([np.cos(half), unit(axes) * np.sin(half)], -1))
 
 
 def pose(rotation: ArrayLike, position: ArrayLike) -> Pose:
@@ -50,8 +55,8 @@ def rotation_of(linear: Array) -> Array:
     """The rotation in (..., 3, 3) matrices. A mirror counts as a negative scale on every axis."""
     columns = linear * np.where(np.linalg.det(linear) < 0, -1.0, 1.0)[..., None, None]
     x = unit(columns[..., 0])
-    z = unit(np.cross(x, columns[..., 1]))
-    rotation = np.stack([x, np.cross(z, x), z], axis=-1)
+    z = unit(cross(x, columns[..., 1]))
+    rotation = np.stack([x, cross(z, x), z], axis=-1)
     usable = np.abs((z * z).sum(-1) - 1) < 1e-6
     return np.where(usable[..., None, None], rotation, np.eye(3))
 

@@ -77,6 +77,10 @@ class Entity(Struct, kw_only=True, eq=False):
         return default if value is None else value.si
 
 
+def path_of(entity: Entity | None) -> str | None:
+    return entity.path if entity else None
+
+
 def first_value(settings: list[Setting], quantity: str) -> Value[Any] | None:
     for setting in settings:
         if setting.parameter.quantity == quantity:
