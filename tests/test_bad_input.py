@@ -38,6 +38,7 @@ UNREADABLE = {
     "other.x3d": (USDA, "not X3D"),
     "bytes.usda": (b"#usda 1.0\n\xff\xfe\x80 def", "syntax error"),
     "bom.usda": (USDA.encode("utf-8-sig"), "byte-order mark"),
+    "mac.usda": (USDA.replace("\n", "\r"), "carriage return"),
     "units.usda": (stage(metadata="metersPerUnit = 0"), "above 0"),
     "units.x3d": (x3d("", '<unit category="length" name="u" conversionFactor="0"/>'), "UNIT"),
     "binary.x3db": (b"\xe0\x00\x00\x01 more", "binary"),

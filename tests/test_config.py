@@ -50,6 +50,7 @@ def test_the_nearest_configuration_counts(write):
         ("ignor = []", 'did you mean "ignore"'),
         ('ignore = ["mass-invlid"]', 'did you mean "mass-invalid"'),
         ('profile = "physics"', 'did you mean "physx"'),
+        ('fail-on = "WARNING"', 'did you mean "warning"'),
         ("[options.mass-ratio]\nwarn-above = 5", 'did you mean "warning-above"'),
         ("[tolerances]\nmas = 1", 'did you mean "mass"'),
         ('[[waivers]]\nrule = "mass"', "reason"),

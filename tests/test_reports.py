@@ -120,7 +120,7 @@ def test_no_format_shows_an_unreadable_file_as_a_pass(write, form):
 
 
 def test_names_stay_text(write):
-    scene = {"X3D": {"Scene": {"-children": [{"RigidBody": {"@DEF": HOSTILE, "@mass": -1}}]}}}
+    scene = {"X3D": {"Scene": {"-children": [{"RigidBody": {"@DEF": HOSTILE}}]}}}
     path = write("a,b:c.x3dj", json.dumps(scene))
     for arguments in (
         ("check", path),

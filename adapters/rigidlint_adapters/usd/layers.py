@@ -48,8 +48,10 @@ def explain_failure(path: str, diagnostics: str) -> str:
         return (
             f"it holds {actual} data, but is named {suffix}" if actual else "it is not a USD file"
         )
+    if re.match(rb"#usda[^\n]*\r[^\n]", head):
+        return "its lines end in a bare carriage return, which USD refuses"
     if head.startswith(b"#usda"):
-        place = re.search(r":(\d+):\d+: ([^\n]{1,80}?)(?: at '|\n|$)", diagnostics)
+        place = re.search(r":(\d+):\d+: ([^\r\n]{1,80}?)(?: at '|\r|\n|$)", diagnostics)
         where = f" at line {place[1]} ({place[2].strip()})" if place else ""
         return f"its text is cut short or has a syntax error{where}"
     return "it is truncated or damaged, or was written by a newer version of USD"

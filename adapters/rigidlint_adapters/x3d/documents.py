@@ -64,6 +64,7 @@ class Library:
 
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
+        self.required: set[tuple[str, bool]] = set()
         self.files: dict[str, list[Document] | UnreadableError] = {}
 
     def open(self, path: str) -> list[Document]:
@@ -87,7 +88,9 @@ class Library:
                 folder = os.path.dirname(base.path or "")
                 path = os.path.abspath(os.path.join(folder, unquote(target.path)))
                 path = path if target.path else base.path or path
-                self.reading.require(path, part=part)
+                if (path, part) not in self.required:
+                    self.reading.require(path, part=part)
+                    self.required.add((path, part))
                 return self.open(path), unquote(target.fragment)
             except (UnreadableError, ValueError) as error:
                 if isinstance(error, NotX3DError) and path.lower().endswith(OTHER_MODELS):

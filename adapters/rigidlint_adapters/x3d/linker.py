@@ -14,6 +14,7 @@ from rigidlint_adapters.x3d.tree import MAX_DEPTH, TOO_DEEP, Element, children_n
 from rigidlint_adapters.x3d.values import empty_value, strings
 
 MAX_COPIED_NODES = 1_000_000  # made by prototypes, and by Inlines of a file that was used before
+MAX_EXPANSIONS = 200_000  # of prototypes and Inlines
 DECLARATIONS = ("ProtoDeclare", "ExternProtoDeclare")
 EVENTS = ("inputOnly", "outputOnly", "eventIn", "eventOut")
 WIRING = ("ROUTE", "IMPORT", "EXPORT")
@@ -54,7 +55,7 @@ class Linker:
         self.missing: dict[Element, Problem] = {}  # by the declaration that could not be read
         self.linked: set[Document] = set()
         self.unnamed: Counter[str] = Counter()
-        self.copied = 0
+        self.copied = self.expansions = 0
 
     def link_file(
         self, document: Document, prefix: str = "", outer: Scope | None = None, depth: int = 0
@@ -66,6 +67,9 @@ class Linker:
         return scope
 
     def link_scope(self, statements: Iterable[Element], scope: Scope, depth: int) -> list[Link]:
+        self.expansions += 1
+        if self.expansions > MAX_EXPANSIONS:
+            raise UnreadableError(f"it expands over {MAX_EXPANSIONS:,} prototypes and Inlines")
         links = self.link_all(statements, None, scope, depth)
         for item in (item for item in scope.wiring if item.tag == "IMPORT"):
             name = str(item.get("importedDEF") or item.get("exportedDEF"))

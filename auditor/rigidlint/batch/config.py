@@ -14,7 +14,7 @@ from rigidlint.batch.errors import UsageError, unknown
 from rigidlint.compare.catalogue import DIFF_RULES, Tolerances
 from rigidlint.rules.catalogue import PROFILES, check_rules
 from rigidlint.rules.engine import RuleSettings
-from rigidlint.rules.findings import Severity
+from rigidlint.rules.findings import RANK, Severity
 from rigidlint.rules.rule import Description
 
 FailOn = Literal["error", "warning", "info", "never"]
@@ -144,7 +144,11 @@ def read_options(path: str) -> Options | None:
         raise UsageError(f"it cannot be read: {error.strerror}") from None
     except UnicodeDecodeError:
         raise UsageError("it is not UTF-8, as TOML must be") from None
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"it is not valid TOML: {error}") from None
+    except msgspec.ValidationError as error:
+        if level := re.match(r"Invalid enum value '(.*)'", str(error)):
+            raise unknown("severity", level[1], RANK.keys() - {level[1]}) from None
         if stray := re.match(
             r"Object contains unknown field `(.*?)`(?: - at `\$\.(\w+))?", str(error)
         ):
