@@ -68,7 +68,7 @@ def test_joint_types(write, kind, freedoms):
         ),
     )
     (found,) = rigidlint.load(path).joints
-    assert (len(found.axes), found.mimic.ratio, problems(path)) == (freedoms, 2, [])
+    assert (len(found.axes), found.mimics[0].ratio, problems(path)) == (freedoms, 2, [])
 
 
 @pytest.mark.parametrize(

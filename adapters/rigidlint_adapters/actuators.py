@@ -7,7 +7,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rigidlint.scene import Setting, Value
-from rigidlint_adapters.parameters import DRIVE_DAMPING, MAX_FORCE, STIFFNESS
+from rigidlint_adapters.parameters import (
+    DRIVE_DAMPING,
+    EFFORT_OFFSET,
+    MAX_FORCE,
+    MOTOR_GAIN,
+    STIFFNESS,
+)
+
+Range = tuple[float, float]
+UNLIMITED = (-inf, inf)
 
 
 class Actuator(Struct):
@@ -17,23 +26,31 @@ class Actuator(Struct):
     gear: float
     gain: float
     bias: Sequence[float]
-    force_limit: float
-    control_limit: float
+    force_range: Range
+    control_range: Range
 
     @property
-    def most_force(self) -> float:
-        from_control = inf if any(self.bias) else abs(self.gain) * self.control_limit
-        return min(self.force_limit, from_control) * abs(self.gear)
+    def efforts(self) -> list[float]:
+        """The least and the most that it can put on its joint."""
+        low, high = self.force_range
+        if not any(self.bias) and self.gain:
+            reach = sorted(self.gain * end for end in self.control_range)
+            low, high = max(low, reach[0]), min(high, reach[1])
+        return sorted((low * self.gear, high * self.gear))
 
 
 def drive_settings(actuators: Sequence[Actuator], engine: str) -> list[Setting]:
     """What the actuators of one joint add up to."""
+    acting = [actuator for actuator in actuators if actuator.gear]
+    low, high = (sum(actuator.efforts[end] for actuator in acting) for end in (0, 1))
     totals = {
-        STIFFNESS: sum(-a.bias[1] * a.gear**2 for a in actuators),
-        DRIVE_DAMPING: sum(-a.bias[2] * a.gear**2 for a in actuators),
-        MAX_FORCE: sum(a.most_force for a in actuators),
+        STIFFNESS: sum(-a.bias[1] * a.gear**2 for a in acting),
+        DRIVE_DAMPING: sum(-a.bias[2] * a.gear**2 for a in acting),
+        MOTOR_GAIN: sum(a.gain * a.gear for a in acting if not any(a.bias)),
+        MAX_FORCE: max(-low, high),
+        EFFORT_OFFSET: (low + high) / 2,
     }
-    names = " + ".join(actuator.name for actuator in actuators)
+    names = " + ".join(actuator.name for actuator in acting)
     return [
         Setting(replace(kind, engine=engine), Value(float(total), f"{kind.quantity} of {names}"))
         for kind, total in totals.items()

@@ -25,8 +25,13 @@ def parse_xml(data: bytes) -> Any:
     """No DTD is loaded, no external entity is read, and the network is not touched."""
     from lxml import etree
 
-    parser = etree.XMLParser(huge_tree=True, remove_comments=True, remove_pis=True)
-    try:
-        return etree.fromstring(data, parser)
-    except etree.XMLSyntaxError as error:
-        raise UnreadableError(f"it is not well-formed XML: {error.msg}") from None
+    # Old Gazebo tags use prefixes that they never declare, and robots' parsers accept that.
+    parser = etree.XMLParser(huge_tree=True, remove_comments=True, remove_pis=True, recover=True)
+    with suppress(etree.XMLSyntaxError):
+        root = etree.fromstring(data, parser)
+    for error in parser.error_log.filter_from_errors():  # type: ignore[attr-defined]
+        if error.domain_name != "NAMESPACE":
+            raise UnreadableError(
+                f"it is not well-formed XML: {error.message.strip()}, line {error.line}"
+            )
+    return root

@@ -9,7 +9,11 @@ ABOVE_ZERO = 1e-300
 STIFFNESS = Parameter("stiffness", "joint", 0)
 DRIVE_DAMPING = Parameter("drive-damping", "joint", 0)
 MAX_FORCE = Parameter("max-force", "joint", 0, sentinels=(inf,))
+TARGET = Parameter("target", "joint")
 TARGET_VELOCITY = Parameter("target-velocity", "joint")
+MOTOR_GAIN = Parameter("motor-gain", "joint")
+EFFORT_OFFSET = Parameter("effort-offset", "joint")  # the middle of a lopsided range of effort
+REST = Parameter("rest", "joint")  # where springs and servos pull to, from the start pose
 SPRING = Parameter("spring", "joint")
 DAMPING = Parameter("damping", "joint", 0)
 FRICTION = Parameter("friction", "joint", 0)
@@ -31,7 +35,13 @@ STEP_RATE = Parameter("step-rate", "solver", ABOVE_ZERO, unit="steps/s")
 JOINT_QUANTITIES = frozenset(
     parameter.quantity
     for parameter in (STIFFNESS, DRIVE_DAMPING, MAX_FORCE, SPRING, DAMPING, FRICTION, ARMATURE)
-) | {EFFORT_LIMIT.quantity, SPEED_LIMIT.quantity, "mimic"}
+) | {
+    EFFORT_LIMIT.quantity,
+    SPEED_LIMIT.quantity,
+    MOTOR_GAIN.quantity,
+    EFFORT_OFFSET.quantity,
+    "mimic",
+}
 
 
 def is_unit(factor: float) -> bool:

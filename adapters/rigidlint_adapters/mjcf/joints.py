@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from math import degrees, inf
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rigidlint.scene import Attachment, Axis, Joint, Mimic, Setting, Value
+from rigidlint.scene import Attachment, Axis, Joint, Mimic, Parameter, Setting, Value
 from rigidlint.scene.poses import IDENTITY
 from rigidlint_adapters import parameters as common
-from rigidlint_adapters.actuators import Actuator, drive_settings
+from rigidlint_adapters.actuators import UNLIMITED, Actuator, Range, drive_settings
 
 if TYPE_CHECKING:
     from rigidlint_adapters.mjcf.reader import ModelReader
@@ -21,6 +21,17 @@ CONNECT, WELD, COUPLE = range(3)
 JOINT_TRANSMISSIONS = (0, 1)
 AFFINE = 1
 SITE = 6
+
+
+def nonzero(amounts: dict[str, tuple[Parameter, Any]]) -> list[Setting]:
+    """Settings by their fields, without those that MuJoCo leaves at zero or unlimited."""
+    return [
+        Setting(
+            parameter, Value(tuple(amount.tolist()) if np.ndim(amount) else float(amount), field)
+        )
+        for field, (parameter, amount) in amounts.items()
+        if 0 < np.abs(amount).max() < inf
+    ]
 
 
 def free_turns() -> list[Axis]:
@@ -46,30 +57,26 @@ def read_axes(reader: "ModelReader", index: int) -> list[Axis]:
             )
         ]
         lower, upper = model.jnt_range[index] - model.qpos0[model.jnt_qposadr[index]]
-    dof = model.jnt_dofadr[index]
+    dof, place = model.jnt_dofadr[index], model.jnt_qposadr[index]
+    efforts = bounds(model.jnt_actfrclimited[index], model.jnt_actfrcrange[index])
+    rest = model.qpos_spring[place] - model.qpos0[place]
     amounts = {
         "stiffness": (common.SPRING, model.jnt_stiffness[index]),
         "damping": (common.DAMPING, model.dof_damping[dof]),
         "frictionloss": (common.FRICTION, model.dof_frictionloss[dof]),
         "armature": (common.ARMATURE, model.dof_armature[dof]),
-        "actuatorfrcrange": (
-            common.EFFORT_LIMIT,
-            bound(model.jnt_actfrclimited[index], model.jnt_actfrcrange[index]),
-        ),
+        "actuatorfrcrange": (common.EFFORT_LIMIT, max(map(abs, efforts))),
+        "springref": (common.REST, rest * bool(model.jnt_stiffness[index])),
     }
     for axis in axes:
-        if model.jnt_limited[index]:
+        if model.jnt_limited[index] and not reader.is_off("LIMIT"):
             axis.lower, axis.upper = limit(lower), limit(upper)
-        axis.settings = [
-            Setting(parameter, Value(float(amount), name))
-            for name, (parameter, amount) in amounts.items()
-            if 0 < abs(amount) < inf
-        ]
+        axis.settings = nonzero(amounts)
     return axes
 
 
-def bound(limited: bool, ends: np.ndarray) -> float:
-    return float(np.abs(ends).max()) if limited else inf
+def bounds(limited: bool, ends: np.ndarray) -> Range:
+    return (float(ends[0]), float(ends[1])) if limited else UNLIMITED
 
 
 def tree_joints(reader: "ModelReader") -> Iterator[tuple[int | None, Joint]]:
@@ -109,22 +116,24 @@ def tree_joints(reader: "ModelReader") -> Iterator[tuple[int | None, Joint]]:
 
 def add_actuators(reader: "ModelReader", joints: dict[int, Joint]) -> None:
     model, acting = reader.model, defaultdict(list)
-    for index in range(len(model.actuator_trntype)):
-        if model.actuator_trntype[index] in JOINT_TRANSMISSIONS:
-            view = model.actuator(index)
-            acting[int(view.trnid[0])].append(
-                Actuator(
+    for index, view in enumerate(map(model.actuator, range(len(model.actuator_trntype)))):
+        target = int(view.trnid[0])
+        if model.actuator_trntype[index] in JOINT_TRANSMISSIONS and target in joints:
+            for axis, gear in zip(joints[target].axes, np.ravel(view.gear).tolist()):
+                actuator = Actuator(
                     name=view.name or f"actuator[{index}]",
-                    gear=float(np.ravel(view.gear)[0]),
+                    gear=gear,
                     gain=float(view.gainprm[0]),
                     bias=view.biasprm[:3].tolist() if view.biastype[0] == AFFINE else (0, 0, 0),
-                    force_limit=bound(view.forcelimited[0], view.forcerange),
-                    control_limit=bound(view.ctrllimited[0], view.ctrlrange),
+                    force_range=bounds(view.forcelimited[0], view.forcerange),
+                    control_range=bounds(view.ctrllimited[0], view.ctrlrange),
                 )
-            )
-    for index, actuators in acting.items():
-        if index in joints and len(joints[index].axes) == 1:
-            joints[index].axes[0].settings += drive_settings(actuators, "")
+                acting[target, axis].append(actuator)
+    for (target, axis), actuators in acting.items():
+        axis.settings += drive_settings(actuators, "")
+        start = float(model.qpos0[model.jnt_qposadr[target]])
+        if start and model.jnt_type[target] != BALL and any(a.bias[1] for a in actuators):
+            axis.settings.append(Setting(common.TARGET, Value(-start, "ref")))
 
 
 def equality_joints(reader: "ModelReader", joints: dict[int, Joint]) -> Iterator[Joint]:
@@ -132,8 +141,10 @@ def equality_joints(reader: "ModelReader", joints: dict[int, Joint]) -> Iterator
     for index in range(model.neq):
         kind, data = model.eq_type[index], model.eq_data[index].tolist()
         first, second = int(model.eq_obj1id[index]), int(model.eq_obj2id[index])
-        if kind == COUPLE and model.eq_active0[index] and second in joints and first in joints:
-            joints[first].mimic = Mimic(joints[second].path, data[1], data[0])
+        if kind == COUPLE and model.eq_active0[index]:
+            leader = joints[second].path if second in joints else ""
+            offset, ratio, *higher = data[:5] if leader else (data[0], 0.0)
+            joints[first].mimics.append(Mimic(leader, ratio, offset, tuple(higher)))
         if kind not in (CONNECT, WELD):
             continue
         anchors = [data[:3], data[3:6]] if kind == CONNECT else [data[3:6], data[:3]]
@@ -163,5 +174,7 @@ def equality_joints(reader: "ModelReader", joints: dict[int, Joint]) -> Iterator
 def read_joints(reader: "ModelReader") -> list[Joint]:
     tree = list(tree_joints(reader))
     indexed = {index: joint for index, joint in tree if index is not None}
-    add_actuators(reader, indexed)
-    return [*(joint for _, joint in tree), *equality_joints(reader, indexed)]
+    if not reader.is_off("ACTUATION"):
+        add_actuators(reader, indexed)
+    closing = () if reader.is_off("EQUALITY") else equality_joints(reader, indexed)
+    return [*(joint for _, joint in tree), *closing]

@@ -18,6 +18,7 @@ from rigidlint.scene import (
     Inertial,
     Material,
     Mesh,
+    Parameter,
     Reading,
     Scene,
     Setting,
@@ -27,7 +28,8 @@ from rigidlint.scene import (
 )
 from rigidlint.scene.poses import IDENTITY, pose, quaternion_matrix
 from rigidlint_adapters import parameters as common
-from rigidlint_adapters.mjcf.joints import read_joints
+from rigidlint_adapters.grids import grid_quads
+from rigidlint_adapters.mjcf.joints import FREE, nonzero, read_joints
 from rigidlint_adapters.mjcf.sources import Sources
 
 DIALECT = Dialect(
@@ -38,7 +40,9 @@ DIALECT = Dialect(
     | {"dynamic-friction", "iterations", "step-rate", "filters"},
 )
 PLANE, HEIGHT_FIELD, SPHERE, CAPSULE, ELLIPSOID, CYLINDER, BOX, MESH = range(8)  # mjtGeom
-NO_CONTACT, NO_GRAVITY = "mjDSBL_CONTACT", "mjDSBL_GRAVITY"
+MEDIUM = {name: Parameter(f"medium-{name}", "body") for name in ("density", "viscosity", "wind")}
+GRAVITY_COMPENSATION = Parameter("gravity-compensation", "body")
+FREE_JOINT = {name: Parameter(f"free-joint-{name}", "body") for name in ("damping", "armature")}
 DEFAULT_FRICTION, DEFAULT_ITERATIONS, DEFAULT_STEP = 1.0, 100, 0.002
 
 
@@ -90,11 +94,13 @@ class ModelReader:
     def is_off(self, flag: str) -> bool:
         import mujoco
 
-        return bool(self.model.opt.disableflags & int(getattr(mujoco.mjtDisableBit, flag)))
+        return bool(
+            self.model.opt.disableflags & int(getattr(mujoco.mjtDisableBit, f"mjDSBL_{flag}"))
+        )
 
     def world(self) -> World:
         options = self.model.opt
-        gravity = tuple((options.gravity * (not self.is_off(NO_GRAVITY))).tolist())
+        gravity = tuple((options.gravity * (not self.is_off("GRAVITY"))).tolist())
         step, iterations = float(options.timestep), int(options.iterations)
         return World(
             path="option",
@@ -102,6 +108,7 @@ class ModelReader:
             origin=("option", ""),
             gravity=Value(gravity, "gravity", authored=gravity != (0, 0, -9.81)),
             settings=[
+                *nonzero({name: (kind, getattr(options, name)) for name, kind in MEDIUM.items()}),
                 Setting(
                     common.ITERATIONS,
                     Value(iterations, "iterations", None, iterations != DEFAULT_ITERATIONS),
@@ -116,31 +123,43 @@ class ModelReader:
     def add_bodies(self) -> None:
         model = self.model
         local = pose(quaternion_matrix(model.body_quat), model.body_pos)
-        stated = {body.id for body in self.spec.bodies if body.explicitinertial}
+        written = {body.id: body for body in self.spec.bodies}
         for row in range(1, model.nbody):
             parent = self.bodies.get(int(model.body_parentid[row]))
             body = self.bodies[row] = Body(
                 **self.identity("body", model.body(row).name, row),
                 pose=parent.pose @ local[row] if parent else local[row],
-                inertial=self.inertial(row, authored=row in stated),
+                inertial=self.inertial(row, written[row]),
                 kind=self.kind(row),
                 parent=parent,
                 world=self.scene.worlds[0],
+                settings=self.body_settings(row),
             )
             self.scene.bodies.append(body)
+
+    def body_settings(self, row: int) -> list[Setting]:
+        model, amounts = (
+            self.model,
+            {"gravcomp": (GRAVITY_COMPENSATION, self.model.body_gravcomp[row])},
+        )
+        if model.body_jntnum[row] and model.jnt_type[model.body_jntadr[row]] == FREE:
+            for name, kind in FREE_JOINT.items():
+                amounts[name] = kind, getattr(model, f"dof_{name}")[model.body_dofadr[row]]
+        return nonzero(amounts)
 
     def kind(self, row: int) -> BodyKind:
         if self.model.body_mocapid[row] >= 0:
             return "kinematic"
         return "dynamic" if self.model.body_weldid[row] else "static"
 
-    def inertial(self, row: int, *, authored: bool) -> Inertial:
-        model = self.model
+    def inertial(self, row: int, written: Any) -> Inertial:
+        model, authored = self.model, bool(written.explicitinertial)
+        weighed = authored or not np.isnan([geom.mass for geom in written.geoms]).any()
         if not model.body_mass[row]:
             return Inertial()
         x, y, z = moments = model.body_inertia[row].tolist()
         return Inertial(
-            mass=Value(float(model.body_mass[row]), "mass", None, authored),
+            mass=Value(float(model.body_mass[row]), "mass", None, weighed),
             center=Value(tuple(model.body_ipos[row].tolist()), "inertial pos", None, authored),
             inertia=Value((x, 0, 0, 0, y, 0, 0, 0, z), "inertia", moments, authored),
             axes=Value(tuple(model.body_iquat[row].tolist()), "inertial quat", None, authored),
@@ -151,13 +170,13 @@ class ModelReader:
         model = self.model
         local = pose(quaternion_matrix(model.geom_quat), model.geom_pos)
         paired = {*model.pair_geom1.tolist(), *model.pair_geom2.tolist()}
-        touching = not self.is_off(NO_CONTACT)
+        touching = not self.is_off("CONTACT")
         for row in range(model.ngeom):
             body, shape = self.bodies.get(int(model.geom_bodyid[row])), self.shape(row)
             placed = (body.pose if body else IDENTITY) @ local[row]
             group, mask = int(model.geom_contype[row]), int(model.geom_conaffinity[row])
             if not (group or mask or row in paired):
-                self.looks[body] += [Geometry(shape, placed)] if shape else []
+                self.looks[body].append(Geometry(shape, placed))
                 continue
             collider = Collider(
                 **self.identity("geom", model.geom(row).name, row, body.path if body else ""),
@@ -185,11 +204,10 @@ class ModelReader:
             self.scene.materials.append(self.materials[friction])
         return self.materials[friction]
 
-    def shape(self, row: int) -> Shape | None:
-        """None for a height field, which is not measured."""
+    def shape(self, row: int) -> Shape:
         kind, (a, b, c) = self.model.geom_type[row], self.model.geom_size[row].tolist()
         if kind == HEIGHT_FIELD:
-            return None
+            return self.height_field(int(self.model.geom_dataid[row]))
         if kind >= MESH:
             return Shape("mesh", mesh=self.mesh(int(self.model.geom_dataid[row])))
         return {
@@ -200,6 +218,16 @@ class ModelReader:
             ELLIPSOID: Shape("ellipsoid", (a, b, c)),
             BOX: Shape("box", (2 * a, 2 * b, 2 * c)),
         }[int(kind)]
+
+    def height_field(self, index: int) -> Shape:
+        field = self.model.hfield(index)
+        rows, columns = field.data.shape
+        x, y = np.meshgrid(np.linspace(-1, 1, columns), np.linspace(-1, 1, rows))
+        quads = grid_quads(rows, columns)
+        faces = Faces(
+            np.dstack([x, y, field.data]).reshape(-1, 3), np.full(len(quads), 4), quads.ravel()
+        )
+        return Shape("mesh", tuple(field.size[:3].tolist()), mesh=Mesh(lambda: faces, "hfield"))
 
     def mesh(self, index: int) -> Mesh:
         if index not in self.meshes:

@@ -59,7 +59,7 @@ AXIS_FIELDS = {
     "dynamics/@damping": common.DAMPING,
     "dynamics/@friction": common.FRICTION,
 }
-XACRO_MARKS = "//*[contains(namespace-uri(), 'xacro')] | (//link | //joint)//@*[contains(., '${')]"
+XACRO_MARKS = "//*[starts-with(name(), 'xacro:')] | (//link | //joint)//@*[contains(., '${')]"
 XACRO = "it is a xacro template: expand it first, with `xacro robot.xacro > robot.urdf`"
 
 
@@ -128,6 +128,7 @@ class RobotReader:
             locate=partial(locate, os.path.abspath(path)),
             visuals=self.visuals,
         )
+        self.joint_names = set(self.root.xpath("joint/@name"))
         self.links: dict[str | None, Body] = {}
 
     def read(self) -> Scene:
@@ -190,7 +191,10 @@ class RobotReader:
         )
         if leader := fields.text("mimic/@joint"):
             ratio, offset = fields.amount("mimic/@multiplier", 1), fields.amount("mimic/@offset")
-            joint.mimic = Mimic(leader, ratio.si, offset.si)
+            joint.mimics.append(Mimic(leader, ratio.si, offset.si))
+            if leader not in self.joint_names:
+                detail = f"It mimics {leader}, which does not exist, so parsers refuse the file."
+                fields.pending.append((Trouble.DANGLING_NAME, detail, "correct the name.", "mimic"))
         fields.origin()
         self.scene.joints.append(joint)
         self.scene.problems += fields.problems_of(joint)

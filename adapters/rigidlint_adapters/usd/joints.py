@@ -7,7 +7,7 @@ from typing import Any
 from pxr import Vt
 
 from rigidlint.scene import Axis, JointKind, Mimic, Motion, Setting, Trouble, Value, Vector
-from rigidlint_adapters.actuators import Actuator
+from rigidlint_adapters.actuators import UNLIMITED, Actuator, Range
 from rigidlint_adapters.usd.attributes import DEGREE, Attributes, Units
 from rigidlint_adapters.usd.schema import AXIS_FIELDS, DRIVE_FIELDS, DRIVES_ACCELERATION, AxisField
 
@@ -140,23 +140,29 @@ def check_drives(attributes: Attributes) -> None:
             return
 
 
-def read_mimic(attributes: Attributes, axes: list[Axis]) -> Mimic | None:
+def read_mimics(attributes: Attributes, axes: list[Axis]) -> list[Mimic]:
     leaders = attributes.targets("newton:mimicJoint")
     if not leaders or not axes or not attributes.flag("newton:mimicEnabled", True):
-        return None
+        return []
     offset = attributes.get("newton:mimicCoef0", float, 0.0)
     ratio = attributes.get("newton:mimicCoef1", float, 1.0)
-    return Mimic(str(leaders[0]), ratio, offset * coordinate_unit(attributes.units, axes[0].motion))
+    return [
+        Mimic(
+            attributes.context.name(leaders[0]),
+            ratio,
+            offset * coordinate_unit(attributes.units, axes[0].motion),
+        )
+    ]
 
 
 def read_actuator(attributes: Attributes) -> Actuator:
     def numbers(name: str) -> Any:
         return list(attributes.get(f"mjc:{name}", (Vt.DoubleArray, Vt.FloatArray), ()))
 
-    def limit(name: str) -> float:
+    def limit(name: str) -> Range:
         low, high = (attributes.get(f"mjc:{name}Range:{end}", float, 0.0) for end in ("min", "max"))
         on = low < high and attributes.get(f"mjc:{name}Limited", str) != "false"
-        return max(abs(low), abs(high)) if on else inf
+        return (low, high) if on else UNLIMITED
 
     affine = attributes.get("mjc:biasType", str) == "affine"
     return Actuator(
@@ -164,6 +170,6 @@ def read_actuator(attributes: Attributes) -> Actuator:
         gear=[*numbers("gear"), 1.0][0],
         gain=[*numbers("gainPrm"), 1.0][0],
         bias=[*(numbers("biasPrm") if affine else ()), 0.0, 0.0, 0.0][:3],
-        force_limit=limit("force"),
-        control_limit=limit("ctrl"),
+        force_range=limit("force"),
+        control_range=limit("ctrl"),
     )

@@ -23,7 +23,7 @@ from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Attributes, Units
 from rigidlint_adapters.usd.composition import composition_problems, unit_problems
 from rigidlint_adapters.usd.filters import group_filters, pair_filters
-from rigidlint_adapters.usd.joints import check_drives, read_actuator, read_axes, read_mimic
+from rigidlint_adapters.usd.joints import check_drives, read_actuator, read_axes, read_mimics
 from rigidlint_adapters.usd.placement import Placement
 
 SIDES = [
@@ -106,7 +106,7 @@ class Links:
             enabled=attributes.flag("physics:jointEnabled", True),
             collides=attributes.flag("physics:collisionEnabled", False),
             closes_loop=attributes.flag("physics:excludeFromArticulation", False),
-            mimic=read_mimic(attributes, axes),
+            mimics=read_mimics(attributes, axes),
             settings=attributes.settings("physics:break"),
         )
         check_drives(attributes)

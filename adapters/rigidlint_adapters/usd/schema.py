@@ -93,7 +93,7 @@ _FIELDS = {
     "physics:breakForce": Field(_amount("break-force", "joint", inf), 1, 1),
     "physics:breakTorque": Field(_amount("break-torque", "joint", inf), 2, 1),
     "physxRigidBody:linearDamping": Field(_amount("linear-damping", "body")),
-    "physxRigidBody:angularDamping": Field(_amount("angular-damping", "body")),
+    "physxRigidBody:angularDamping": Field(Parameter("angular-damping", "body", 0, default=0.05)),
     "physxRigidBody:cfmScale": Field(_solver("cfm-scale", 0, 1)),
     "physxRigidBody:maxDepenetrationVelocity": Field(
         _solver("depenetration-speed", 0, inf, inf), 1
@@ -150,7 +150,7 @@ DRIVE_FIELDS = {
     "stiffness": AxisField(common.STIFFNESS, 1, -1),
     "damping": AxisField(common.DRIVE_DAMPING, 1, -1),
     "maxForce": AxisField(common.MAX_FORCE, 1),
-    "targetPosition": AxisField(Parameter("target", "joint"), 0, 1),
+    "targetPosition": AxisField(common.TARGET, 0, 1),
     "targetVelocity": AxisField(common.TARGET_VELOCITY, 0, 1),
 }
 DRIVES_ACCELERATION = Parameter("drives-acceleration", "joint")

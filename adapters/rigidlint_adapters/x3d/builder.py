@@ -130,7 +130,6 @@ class SceneBuilder:
         world = World(
             **self.identity(node), gravity=fields.value("gravity", LENGTH), settings=settings
         )
-        fields.value("enabled")
         self.scene.worlds.append(world)
         self.blame(world, fields.pending)
         for member in (*held["bodies"], *held["joints"]):

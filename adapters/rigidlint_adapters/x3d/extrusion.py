@@ -4,17 +4,12 @@ import numpy as np
 
 from rigidlint.scene import Array, Faces, UnreadableError
 from rigidlint.scene.poses import axis_angle_matrix, unit
+from rigidlint_adapters.grids import grid_quads
 from rigidlint_adapters.x3d.fields import Fields
 from rigidlint_adapters.x3d.model import ANGLE, LENGTH
 
 MAX_POINTS = 5_000_000
 UP = np.array([0.0, 1.0, 0.0])
-
-
-def grid_quads(rows: int, columns: int) -> Array:
-    """(n, 4) corners of the cells of a grid whose points are numbered row by row."""
-    first = (np.arange(rows - 1)[:, None] * columns + np.arange(columns - 1)).reshape(-1, 1)
-    return first + np.array([0, 1, columns + 1, columns])
 
 
 def filled(vectors: Array) -> Array:

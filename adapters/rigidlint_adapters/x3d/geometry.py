@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 
 from rigidlint.scene import Array, Faces, Mesh, Shape
-from rigidlint_adapters.x3d.extrusion import extrude, grid_quads
+from rigidlint_adapters.grids import grid_quads
+from rigidlint_adapters.x3d.extrusion import extrude
 from rigidlint_adapters.x3d.fields import Fields
 from rigidlint_adapters.x3d.model import ANGLE, LENGTH
 

@@ -113,6 +113,7 @@ SLEEP_FIELDS = {
     ),
 }
 WORLD_FIELDS = SLEEP_FIELDS | {
+    "enabled": Field(Parameter("enabled", "solver", default=True)),
     "iterations": Field(common.ITERATIONS),
     "errorCorrection": Field(Parameter("error-correction", "solver", 0, 1)),
     "constantForceMix": Field(Parameter("constant-force-mix", "solver", 0)),
@@ -122,8 +123,10 @@ WORLD_FIELDS = SLEEP_FIELDS | {
     ),
 }
 BODY_FIELDS = SLEEP_FIELDS | {
-    "linearDampingFactor": Field(Parameter("linear-damping-factor", "body", 0, 1)),
-    "angularDampingFactor": Field(Parameter("angular-damping-factor", "body", 0, 1)),
+    "linearDampingFactor": Field(Parameter("linear-damping-factor", "body", 0, 1, default=0.001)),
+    "angularDampingFactor": Field(Parameter("angular-damping-factor", "body", 0, 1, default=0.001)),
+    "autoDamp": Field(Parameter("auto-damp", "body")),
+    "finiteRotationAxis": Field(Parameter("finite-rotation-axis", "body")),
     "linearVelocity": Field(common.VELOCITY, LENGTH),
     "angularVelocity": Field(common.ANGULAR_VELOCITY, ANGLE),
     "forces": Field(Parameter("forces", "body"), FORCE),
@@ -146,18 +149,22 @@ _ANGLE = Field(
 _SEPARATION = Field(Parameter("separation", "joint", 0, unit="m", tolerated=True), LENGTH)
 JOINT_FIELDS = {
     **{
-        f"stop{axis}{name}": Field(Parameter(f"stop{axis}-{quantity}", "joint", 0, high))
+        f"stop{axis}{name}": Field(
+            Parameter(f"stop{axis}-{quantity}", "joint", 0, high, default=usual)
+        )
         for axis in ("", "1", "2", "3")
-        for name, quantity, high in (
-            ("Bounce", "bounce", 1),
-            ("ErrorCorrection", "error-correction", 1),
-            ("ConstantForceMix", "force-mix", inf),
+        for name, quantity, high, usual in (
+            ("Bounce", "bounce", 1, 0),
+            ("ErrorCorrection", "error-correction", 1, 0.8),
+            ("ConstantForceMix", "force-mix", inf, 0.001),
         )
     },
     **dict.fromkeys(("minAngle", "maxAngle", "minAngle1", "maxAngle1"), _ANGLE),
     **dict.fromkeys(("axis1Angle", "axis2Angle", "axis3Angle"), _ANGLE),
     **dict.fromkeys(("minSeparation", "maxSeparation"), _SEPARATION),
-    "suspensionErrorCorrection": Field(Parameter("suspension-error-correction", "joint", 0, 1)),
+    "suspensionErrorCorrection": Field(
+        Parameter("suspension-error-correction", "joint", 0, 1, default=0.8)
+    ),
     "suspensionForce": Field(Parameter("suspension-force", "joint", 0), FORCE),
     "sliderForce": Field(Parameter("slider-force", "joint"), FORCE),
     "enabledAxes": Field(Parameter("enabled-axes", "joint", 0, 3)),

@@ -3,12 +3,13 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import product
 from pathlib import PurePath
 
 from rigidlint.batch.auditing import examine, find_targets, triangle_budget
 from rigidlint.batch.config import Configs
 from rigidlint.batch.errors import UsageError
-from rigidlint.batch.results import DiffReport, PairResult
+from rigidlint.batch.results import DiffReport, FileResult, PairResult
 from rigidlint.batch.runner import IN_PROCESS, Runner
 from rigidlint.batch.tasks import DiffTask, SurveyTask, Task
 from rigidlint.batch.verdicts import Judge
@@ -19,39 +20,71 @@ Pair = tuple[object, object]
 
 
 def bare(path: PurePath) -> PurePath:
-    """Without its suffix, and in one letter case."""
-    return PurePath(str(path).casefold().removesuffix(".gz")).with_suffix("")
+    return (path.with_suffix("") if path.suffix.lower() == ".gz" else path).with_suffix("")
+
+
+def by_folder(path: PurePath) -> Iterable[object]:
+    """Converters write `name/anything.usda`, with layers beside it."""
+    return [part.casefold() for part in bare(path).parts]
+
+
+def by_path(path: PurePath) -> Iterable[object]:
+    return [bare(path)]
 
 
 KEYS: tuple[Callable[[PurePath], Iterable[object]], ...] = (
     lambda path: [path],
-    lambda path: [bare(path)],
-    lambda path: [bare(path).name],
-    lambda path: bare(path).parts,  # converters write `name/anything.usda`, with layers beside it
+    by_path,
+    lambda path: [str(bare(path)).casefold()],
+    lambda path: [bare(path).name.casefold()],
+    by_folder,
 )
 
 
-def pair_files(
-    sources: dict[str, PurePath], converted: dict[str, PurePath]
-) -> dict[tuple[str, str], None]:
-    """Files by their paths within their folders. One source may have been written in two forms."""
-    pairs: dict[tuple[str, str], None] = {}
+def pair_files(folders: list[str], files: list[list[FileResult]]) -> list[tuple[str, str]]:
+    """A part pairs only by its name, with an asset: a scene may include the robot that was converted."""
+    pairs: list[tuple[str, str]] = []
+    taken: list[set[str]] = [set(), set()]
     for keys_of in KEYS:
-        indexes: list[dict[object, list[str]]] = [defaultdict(list), defaultdict(list)]
-        for side, (files, index) in enumerate(zip((sources, converted), indexes)):
-            taken = {pair[side] for pair in pairs}
-            for file in (file for file in files if file not in taken):
-                for key in set(keys_of(files[file])):
-                    index[key].append(file)
-        for key, ours in indexes[0].items():
-            theirs = indexes[1].get(key, [])
-            if len(ours) == len(theirs) == 1 or keys_of is KEYS[1]:
-                pairs.update(dict.fromkeys((a, b) for a in ours for b in theirs))
+        indexes: list[dict[object, list[FileResult]]] = [defaultdict(list), defaultdict(list)]
+        for side, index in enumerate(indexes):
+            for file in files[side]:
+                # A folder's name counts only if no other asset has it, paired or not.
+                if file.status != "part" if keys_of is by_folder else file.path not in taken[side]:
+                    for key in dict.fromkeys(
+                        keys_of(PurePath(os.path.relpath(file.path, folders[side])))
+                    ):
+                        index[key].append(file)
+        for key in indexes[0]:
+            ours, theirs = (
+                [f for f in index[key] if f.status != "part"] or index[key] for index in indexes
+            )
+            unique = (
+                len(ours) == len(theirs) == 1
+                and ours[0].path not in taken[0]
+                and theirs[0].path not in taken[1]
+            )
+            # One scene may have been written in several forms.
+            for first, second in product(ours, theirs) if unique or keys_of is by_path else ():
+                if {first.status, second.status} != {"part"}:
+                    pairs.append((first.path, second.path))
+                    taken[0].add(first.path)
+                    taken[1].add(second.path)
     return pairs
 
 
-def root_assets(folder: str, other: str, configs: Configs, runner: Runner) -> dict[str, PurePath]:
-    """The assets under a folder, without their parts, or the other folder if that is inside."""
+def unpaired(file: FileResult, side: str) -> PairResult:
+    other = "converted" if side == "source" else "source"
+    if file.status == "unreadable":
+        result = PairResult(status="unreadable", reason=file.reason)
+    else:
+        result = PairResult(status="unpaired", reason=f"no {other} file matches it")
+    setattr(result, side, file.path)
+    return result
+
+
+def survey(folder: str, other: str, configs: Configs, runner: Runner) -> list[FileResult]:
+    """The files under a folder, without those of the other folder if that is inside."""
     inner = os.path.join(os.path.realpath(other), "")
     nested = not os.path.join(os.path.realpath(folder), "").startswith(inner)
     targets = [
@@ -63,10 +96,7 @@ def root_assets(folder: str, other: str, configs: Configs, runner: Runner) -> di
             source=path, rules=RuleSettings(), packages=configs.for_source(path).packages
         )
 
-    assets = (
-        result.path for result in examine(targets, make_task, runner) if result.status != "part"
-    )
-    return {path: PurePath(os.path.relpath(path, folder)) for path in assets}
+    return examine(targets, make_task, runner)
 
 
 def find_pairs(
@@ -83,20 +113,14 @@ def find_pairs(
         return [(source, converted)], []
     if len(folders) == 1:
         raise UsageError("give two files or two folders, not one of each")
-    ours, theirs = (
-        root_assets(own, other, configs, runner) for own, other in (folders, folders[::-1])
-    )
-    pairs = pair_files(ours, theirs)
-    lost, extra = ours.keys() - {a for a, _ in pairs}, theirs.keys() - {b for _, b in pairs}
+    files = [survey(own, other, configs, runner) for own, other in (folders, folders[::-1])]
+    pairs = pair_files(folders, files)
+    paired = [{pair[side] for pair in pairs} for side in (0, 1)]
     return list(pairs), [
-        *(
-            PairResult(source=path, status="unpaired", reason="no converted file matches it")
-            for path in lost
-        ),
-        *(
-            PairResult(converted=path, status="unpaired", reason="no source file matches it")
-            for path in extra
-        ),
+        unpaired(file, name)
+        for name, own, taken in zip(("source", "converted"), files, paired)
+        for file in own
+        if file.status != "part" and file.path not in taken
     ]
 
 

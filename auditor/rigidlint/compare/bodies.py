@@ -1,14 +1,14 @@
 """Comparing which bodies there are, how they are held, and how the whole scene lies."""
 
-from math import degrees, hypot
+from math import degrees, dist, hypot
 
 import numpy as np
 
-from rigidlint.compare.differences import Difference, Differences, differ, is_angle_mixup
+from rigidlint.compare.differences import Difference, Differences, is_angle_mixup
 from rigidlint.compare.pairing import Pairing
 from rigidlint.compare.sides import Group, Side
 from rigidlint.rules.wording import length, number
-from rigidlint.scene import Body
+from rigidlint.scene import Array, Body
 
 
 def compare_placement(pairing: Pairing) -> Differences:
@@ -45,47 +45,51 @@ def compare_presence(pairing: Pairing) -> Differences:
 
 def kind_of(group: Group, side: Side, *, tell_kinematic: bool) -> str | None:
     if group.anchored:
-        return (
-            "kinematic"
-            if tell_kinematic and any(b.kind == "kinematic" for b in group.bodies)
-            else "fixed"
-        )
+        return "kinematic" if tell_kinematic and group.is_kinematic else "fixed"
     return None if side.may_be_fixed(group) else "dynamic"
-
-
-def speed(body: Body, quantity: str) -> float:
-    value = body.setting(quantity)
-    return hypot(*value.si) if value else 0.0
 
 
 def compare_kinds(pairing: Pairing) -> Differences:
     tell_kinematic = all(side.dialect.has_kinematic for side in pairing.sides)
-    for match in pairing.matches:
+    for index, match in enumerate(pairing.matches):
         ours, theirs = match.source[0], match.converted[0]
         before = kind_of(ours, pairing.source, tell_kinematic=tell_kinematic)
         after = kind_of(theirs, pairing.converted, tell_kinematic=tell_kinematic)
         if before and after and before != after and len(match.source) == len(match.converted):
+            pairing.rekinded.add(index)
             yield Difference("body-kind-changed", "kind", ours.lead, theirs.lead, (before, after))
-        elif not ours.anchored and (ours.lead.settings or theirs.lead.settings):
+        elif "fixed" not in (before, after) and (ours.lead.settings or theirs.lead.settings):
             yield from compare_motion(pairing, ours.lead, theirs.lead)
+    for side, unmatched in enumerate(pairing.unmatched if tell_kinematic else ()):
+        for group in (g for g in unmatched if g.is_kinematic and pairing.gone.isdisjoint(g.bodies)):
+            if side:
+                yield Difference(
+                    "body-kind-changed", "kind", None, group.lead, ("fixed", "kinematic")
+                )
+            else:
+                yield Difference(
+                    "body-kind-changed", "kind", group.lead, None, ("kinematic", "fixed")
+                )
+
+
+def readings(side: Side, body: Body, quantity: str) -> list[Array]:
+    """Engines take a starting velocity in the world's frame or in the body's: either may be meant."""
+    value = body.setting(quantity)
+    vector = np.nan_to_num(value.si if value else (0.0, 0.0, 0.0))
+    return [vector, side.physics.rotations[side.physics.row[body]] @ vector]
 
 
 def compare_motion(pairing: Pairing, ours: Body, theirs: Body) -> Differences:
-    """Speeds, since engines disagree on the frame of a starting velocity."""
     for quantity, unit in (("velocity", "m/s"), ("angular-velocity", "rad/s")):
-        before, after = speed(ours, quantity), speed(theirs, quantity)
-        if quantity not in pairing.converted.dialect.quantities or pairing.explained_by_scale(
-            before, after
+        before = [pairing.alignment.rotation @ v for v in readings(pairing.source, ours, quantity)]
+        after = readings(pairing.converted, theirs, quantity)
+        speeds = hypot(*before[0]), hypot(*after[0])
+        if quantity not in pairing.converted.dialect.quantities or (
+            all(speeds) and pairing.explained_by_scale(*speeds)
         ):
             continue
-        if differ(before, after, pairing.tolerances.drive):
-            values = f"{number(before)} {unit}", f"{number(after)} {unit}"
-            cause = "degrees-radians" if is_angle_mixup(before, after) else None
-            yield Difference(
-                "pose-changed",
-                f"starting {quantity.replace('-', ' ')}",
-                ours,
-                theirs,
-                values,
-                cause,
-            )
+        if min(dist(a, b) for a in before for b in after) > pairing.tolerances.drive * max(speeds):
+            values = f"{number(before[0].round(9))} {unit}", f"{number(after[0])} {unit}"
+            cause = "degrees-radians" if is_angle_mixup(*speeds) else None
+            what = f"starting {quantity.replace('-', ' ')}"
+            yield Difference("pose-changed", what, ours, theirs, values, cause)

@@ -1,245 +1,134 @@
 """Comparing collision geometry: by what it fills, so that a collider may be split or merged."""
 
-from collections import Counter
-from typing import NamedTuple
+from itertools import zip_longest
 
 import numpy as np
 
-from rigidlint.compare.alignment import UNMOVED, Alignment
-from rigidlint.compare.differences import Difference, Differences
-from rigidlint.compare.matching import near_pairs
-from rigidlint.compare.pairing import WORLD, Pairing
-from rigidlint.compare.sides import DIRECTIONS, HALF_DIRECTIONS, Side
-from rigidlint.physics.solids import Form
+from rigidlint.compare.alignment import UNMOVED, unmatched_planes
+from rigidlint.compare.differences import Difference, Differences, point_text
+from rigidlint.compare.outlines import Bulk, Outlines, gather
+from rigidlint.compare.pairing import Pairing
+from rigidlint.compare.sides import HALF_DIRECTIONS
 from rigidlint.rules.wording import length, number, plural
-from rigidlint.scene import Array, Collider, Entity
+from rigidlint.scene import Body, Entity
 
 CONGRUENT = 0.001  # relative, on principal second moments
 SAME_POINTS = 1e-5  # relative, on the spread of a mesh's points
 
 
-class Bulk(NamedTuple):
-    volume: float
-    centroid: Array
-    moments: Array  # principal, per unit of volume
-
-
-class Outlines:
-    """One side's colliders, gathered into sets and seen in the common frame."""
-
-    def __init__(self, side: Side, sets: Array, count: int, alignment: Alignment) -> None:
-        self.side, self.alignment, solids = side, alignment, side.solids
-        rows = np.flatnonzero((sets >= 0) & solids.finite)
-        order = rows[np.argsort(sets[rows], kind="stable")]
-        self.rows = np.split(order, np.searchsorted(sets[order], np.arange(1, count)))
-        self.count = np.bincount(sets[rows], minlength=count)
-        points = alignment.points(solids.support(rows, DIRECTIONS @ alignment.rotation))
-        self.reach = np.full((count, len(DIRECTIONS)), -np.inf)
-        np.maximum.at(self.reach, sets[rows], (points * DIRECTIONS).sum(axis=2))
-        # Per set: sums that agree only if the shapes do. Measuring meshes would cost far more.
-        prints = np.zeros((len(solids), 6))
-        plain = rows[solids.form[rows] != Form.MESH]
-        volume, centroid, _ = solids.integrals(plain)
-        prints[plain, 0], prints[plain, 1:4] = (
-            volume * alignment.scale**3,
-            alignment.points(centroid),
-        )
-        for row in rows[solids.form[rows] == Form.MESH]:
-            faces = solids.measures[row].mesh.load()
-            local = faces.points @ solids.basis[row].T
-            middle = np.ones(len(local)) @ local / len(local)
-            spread = (np.vdot(local, local) / len(local) - middle @ middle) * alignment.scale**2
-            prints[row, 1:] = (
-                *alignment.points(solids.origin[row] + middle),
-                spread,
-                len(faces.indices),
-            )
-        self.prints = np.zeros((count, 6))
-        np.add.at(self.prints, sets[rows], prints[rows])
-
-    def colliders(self, index: int) -> list[Collider]:
-        return [self.side.colliders[row] for row in self.rows[index]]
-
-    def approximations(self, index: int) -> Counter[str]:
-        meshes = (c for c in self.colliders(index) if c.shape and c.shape.mesh)
-        return Counter(c.approximation.si if c.approximation else "none" for c in meshes)
-
-    def bulk(self, index: int, *, as_hull: bool) -> Bulk:
-        solids, scale = self.side.solids, self.alignment.scale
-        for row in self.rows[index]:
-            solids.approximation[row] = "convexHull" if as_hull else "none"
-        volume, centroid, moment = solids.integrals(self.rows[index])
-        if not (total := float(volume.sum())):
-            return Bulk(0.0, np.zeros(3), np.zeros(3))
-        middle = volume @ centroid / total
-        spread = moment.sum(axis=0) + ((centroid - middle).T * volume) @ (centroid - middle)
-        return Bulk(
-            total * scale**3,
-            self.alignment.points(middle),
-            np.linalg.eigvalsh(spread) / total * scale**2,
-        )
-
-    def is_concave(self, index: int) -> bool:
-        measures = self.side.solids.measures
-        return any(row in measures and not measures[row].convex for row in self.rows[index])
-
-
-def scenery_sets(pairing: Pairing, sets: list[Array]) -> int:
-    """Give the world's colliders sets of their own: by place, by name, and one for the rest."""
-    count = len(pairing.matches)
-    rows = [
-        np.flatnonzero((own == WORLD) & side.solids.finite)
-        for own, side in zip(sets, pairing.sides)
-    ]
-    boxes = pairing.alignment.boxes(pairing.source.boxes[rows[0]]), pairing.converted.boxes[rows[1]]
-    placed = [(rows[0][a], rows[1][b]) for a, b in sorted(near_pairs(*boxes, pairing.distance))]
-    names = [
-        {side.colliders[row].path.rpartition("/")[2]: row for row in own}
-        for side, own in zip(pairing.sides, rows)
-    ]
-    named = [(row, names[1][name]) for name, row in names[0].items() if name in names[1]]
-    for ours, theirs in placed + named * (len(rows[0]) == len(rows[1])):
-        if sets[0][ours] == sets[1][theirs] == WORLD:
-            sets[0][ours] = sets[1][theirs] = count
-            count += 1
-    for own in sets:
-        own[own == WORLD] = count
-    return count + 1
-
-
 class ColliderComparison:
     def __init__(self, pairing: Pairing) -> None:
         self.pairing, self.tolerance = pairing, pairing.tolerances.collider
-        sets = [
-            np.array([pairing.number[side.owner(c)] for c in side.colliders], int)
-            for side in pairing.sides
-        ]
-        count = scenery_sets(pairing, sets)
+        sets, count = gather(pairing)
         self.before = Outlines(pairing.source, sets[0], count, pairing.alignment)
         self.after = Outlines(pairing.converted, sets[1], count, UNMOVED)
+        self.both = self.before, self.after
 
     def run(self) -> Differences:
-        before, after, distance = self.before, self.after, self.pairing.distance
+        before, after, pairing = self.before, self.after, self.pairing
         gap = np.abs(before.prints - after.prints)
-        amounts = np.abs(before.prints[:, [0, 4, 5]])
         same = (
             (before.count == after.count)
-            & (np.abs(before.reach - after.reach).max(axis=1) <= distance)
-            & (gap[:, 1:4].max(axis=1) <= distance)
-            & (gap[:, [0, 4, 5]] <= SAME_POINTS * amounts).all(axis=1)
+            & (np.abs(before.reach - after.reach).max(axis=1) <= pairing.distance)
+            & (gap[:, 1:4].max(axis=1) <= pairing.distance)
+            & (gap <= SAME_POINTS * before.prints)[:, [0, 4, 5]].all(axis=1)
         )
         for index in np.flatnonzero(before.count + after.count).tolist():
-            changed = None if same[index] else self.changed_shape(index)
-            if changed:
-                (
-                    self.pairing.moved if changed.rule == "pose-changed" else self.pairing.reshaped
-                ).add(index)
-            if found := changed or (before.prints[index, 4] and self.changed_approximation(index)):
-                yield found
+            if not same[index] and (changed := self.changed_shape(index)):
+                explained = pairing.moved if changed.rule == "pose-changed" else pairing.reshaped
+                bodies = (s for s in (changed.source, changed.converted) if isinstance(s, Body))
+                explained.update(pairing.number[body] for body in bodies)
+                yield changed
+            elif before.prints[index, 4] and (changed := self.changed_approximation(index)):
+                yield changed
 
     def subjects(self, index: int) -> tuple[Entity | None, Entity | None]:
-        if index < len(self.pairing.matches):
-            return self.pairing.leads(index)
-        ours, theirs = (
-            [c.body or c for c in side.colliders(index)] for side in (self.before, self.after)
+        ours, theirs = ([c.body or c for c in side.colliders(index)] for side in self.both)
+        match = (
+            self.pairing.number.get(first)
+            if isinstance(first := (ours or theirs)[0], Body)
+            else None
         )
-        return next(iter(ours), None), next(iter(theirs), None)
+        leads = self.pairing.leads(match) if match is not None and match >= 0 else (None, None)
+        return next(iter(ours), leads[0]), next(iter(theirs), leads[1])
 
     def changed_shape(self, index: int) -> Difference | None:
-        sides, subjects = (self.before, self.after), self.subjects(index)
-        as_hull = any("convexHull" in side.approximations(index) for side in sides)
-        ours, theirs = (side.bulk(index, as_hull=as_hull) for side in sides)
-        counts = [int(side.count[index]) for side in sides]
-        if not all(counts) or abs(ours.volume - theirs.volume) > self.tolerance * ours.volume:
-            before, after = (
-                f"{number(b.volume)} m³ in {plural(n, 'collider')}"
-                for b, n in zip((ours, theirs), counts)
-            )
-            lost = counts[1] < counts[0] and theirs.volume <= ours.volume
-            rule = "collider-lost" if lost else "collider-changed"
-            if not all(subjects) and any(
-                subject in self.pairing.number for subject in subjects if subject
-            ):
-                rule = "body-lost" if lost else "body-added"
-            return Difference(rule, "collision geometry", *subjects, (before, after))
-        reach = [side.reach[index].reshape(2, len(HALF_DIRECTIONS)) for side in sides]
+        counts = [int(side.count[index]) for side in self.both]
+        hulls = any("convexHull" in side.approximations(index) for side in self.both)
+        ours, theirs = (s.bulk(index, as_hull=hulls and counts[0] == counts[1]) for s in self.both)
+        if all(counts) and self.is_close(ours.volume, theirs.volume):
+            return self.changed_outline(index, ours, theirs)
+        if counts[0] != counts[1] and ours.volume and theirs.volume:
+            filled = [side.union_volume(index) for side in self.both]
+            if self.is_close(*filled):
+                return self.changed_outline(index, ours._replace(volume=0), ours)
+        before, after = (
+            f"{number(bulk.volume)} m³ in {plural(count, 'collider')}"
+            for bulk, count in zip((ours, theirs), counts)
+        )
+        subjects, lost = (
+            self.subjects(index),
+            counts[1] < counts[0] and theirs.volume <= ours.volume,
+        )
+        rule = "collider-lost" if lost else "collider-changed"
+        if not all(subjects) and any(isinstance(subject, Body) for subject in subjects):
+            rule = "body-lost" if lost else "body-added"
+            self.pairing.gone.update(subject for subject in subjects if subject)
+        return Difference(rule, "collision geometry", *subjects, (before, after))
+
+    def is_close(self, before: float, after: float) -> bool:
+        return abs(before - after) <= self.tolerance * before
+
+    def changed_outline(self, index: int, ours: Bulk, theirs: Bulk) -> Difference | None:
+        """For sets of one volume: whether one has moved, or has another shape."""
+        subjects, distance = self.subjects(index), self.pairing.distance
+        reach = [side.reach[index].reshape(2, len(HALF_DIRECTIONS)) for side in self.both]
         widths, middles = [r[0] + r[1] for r in reach], [(r[0] - r[1]) / 2 for r in reach]
         stretch, shift = np.abs(widths[1] - widths[0]).max(), np.abs(middles[1] - middles[0]).max()
-        drift, allowed = (
-            float(np.linalg.norm(theirs.centroid - ours.centroid)),
-            self.tolerance * widths[0].max(),
-        )
-        congruent = ours.volume and np.allclose(
-            ours.moments, theirs.moments, rtol=CONGRUENT, atol=0
-        )
-        moved = max(shift + stretch / 2, drift) if congruent else shift - stretch / 2
-        if moved > self.pairing.distance and (congruent or stretch <= allowed):
-            places = f"{number(ours.centroid.round(9))} m", f"{number(theirs.centroid.round(9))} m"
-            verb = (
-                "It moved" if drift > self.pairing.distance else "It turned, and its surface moved"
-            )
+        drift = float(np.linalg.norm(theirs.centroid - ours.centroid))
+        allowed, moved = self.tolerance * widths[0].max(), shift - stretch / 2
+        growth = np.abs(theirs.moments / ours.moments - 1).max()
+        if congruent := ours.volume and growth <= CONGRUENT:
+            moved = max(shift + (stretch - growth * widths[0].max()) / 2, drift)
+        places = point_text(ours.centroid), point_text(theirs.centroid)
+        if moved > distance and (congruent or stretch <= allowed):
+            verb = "It moved" if drift > distance else "It turned, and its surface moved"
             note = f"{verb} by {length(moved)}."
             return Difference(
                 "pose-changed", "middle of its geometry", *subjects, places, note=note
             )
-        if max(stretch, drift) > allowed:
+        if stretch > allowed:
             worst = int(np.abs(widths[1] - widths[0]).argmax())
-            if stretch <= allowed:
-                return Difference(
-                    "collider-changed",
-                    "centre of volume",
-                    *subjects,
-                    (f"{number(ours.centroid)} m", f"{number(theirs.centroid)} m"),
-                )
+            values = length(widths[0][worst]), length(widths[1][worst])
             what = f"width along {number(HALF_DIRECTIONS[worst], 2)}"
-            return Difference(
-                "collider-changed",
-                what,
-                *subjects,
-                (length(widths[0][worst]), length(widths[1][worst])),
-            )
+            return Difference("collider-changed", what, *subjects, values)
+        if drift > allowed:
+            return Difference("collider-changed", "centre of volume", *subjects, places)
         return None
 
     def changed_approximation(self, index: int) -> Difference | None:
-        ours, theirs = (set(side.approximations(index)) for side in (self.before, self.after))
-        if ours == theirs or not theirs:
-            return None
-        if ours | theirs <= {"none", "convexHull"} and not self.before.is_concave(index):
+        ours, theirs = (side.approximations(index) for side in self.both)
+        harmless = ours | theirs <= {"none", "convexHull"}
+        if ours == theirs or not theirs or (harmless and not self.before.is_concave(index)):
             return None
         values = ", ".join(sorted(ours)), ", ".join(sorted(theirs))
-        return Difference(
-            "collider-changed",
-            "mesh approximation",
-            *self.subjects(index),
-            values,
-            severity="warning",
-            once=True,
-        )
-
-
-def compare_planes(pairing: Pairing) -> Differences:
-    rotation, scale, shift = pairing.alignment
-    theirs = pairing.converted.planes()
-    for collider, normal, height in pairing.source.planes():
-        turned = rotation @ normal
-        level = height * scale + turned @ shift
-        same = (
-            i
-            for i, (_, n, h) in enumerate(theirs)
-            if n @ turned > 1 - 1e-6 and abs(h - level) <= pairing.distance
-        )
-        if (found := next(same, None)) is None:
-            yield Difference(
-                "collider-lost", "plane", collider, None, (f"normal {number(normal)}", "none there")
-            )
-        else:
-            del theirs[found]
-    for collider, normal, _ in theirs:
-        yield Difference(
-            "collider-changed", "plane", None, collider, ("none there", f"normal {number(normal)}")
-        )
+        found = Difference("collider-changed", "mesh approximation", *self.subjects(index), values)
+        found.severity, found.once = "warning", True
+        return found
 
 
 def compare_colliders(pairing: Pairing) -> Differences:
     yield from ColliderComparison(pairing).run()
-    yield from compare_planes(pairing)
+    lost, added = unmatched_planes(*pairing.sides, pairing.alignment, pairing.distance)
+    for ours, theirs in zip_longest(lost, added):
+        values = str(ours or "none"), str(theirs or "none")
+        rule = (
+            "pose-changed" if ours and theirs else "collider-lost" if ours else "collider-changed"
+        )
+        yield Difference(
+            rule,
+            "plane",
+            ours.collider if ours else None,
+            theirs.collider if theirs else None,
+            values,
+        )

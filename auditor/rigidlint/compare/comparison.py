@@ -25,8 +25,8 @@ from rigidlint.scene import Body, Collider, Joint, Trouble
 COMPARISONS = (
     compare_placement,
     compare_presence,
-    compare_kinds,
     compare_colliders,
+    compare_kinds,
     compare_masses,
     compare_joints,
     compare_contacts,

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from rigidlint.rules.findings import Severity
+from rigidlint.rules.wording import number
 from rigidlint.scene import Entity, Value
 
 LENGTH_RATIOS = (100.0, 1000.0, 25.4, 1 / 0.0254, 2.54, 1 / 0.3048)
@@ -19,7 +20,7 @@ HINTS = {
     "mass-unit": "scale the masses, or declare the unit in which they are written.",
     "default-density": "write the mass out. In USD, a mass of 0 means volume times 1000 kg/m³.",
     "inverted-principal-axes": "invert the rotation of the principal axes.",
-    "axis-flipped": "restore the axis, or negate and swap its limits.",
+    "axis-flipped": "restore the axis, or negate its limits and targets.",
     "default-differs": "write the value out on both sides, since the defaults differ.",
     "up-axis": "turn geometry and gravity together.",
     None: "correct the converter, or waive this if it is meant.",
@@ -62,3 +63,7 @@ def known_ratio(before: float, after: float, ratios: Iterable[float]) -> float |
 
 def is_angle_mixup(before: float, after: float) -> bool:
     return known_ratio(before, after, (180 / pi,)) is not None
+
+
+def point_text(point: Iterable[float]) -> str:
+    return f"{number([round(part, 9) for part in point])} m"

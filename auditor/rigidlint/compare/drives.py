@@ -5,11 +5,10 @@ from math import inf
 from typing import NamedTuple
 
 from rigidlint.compare.differences import Difference, Differences, differ, is_angle_mixup
-from rigidlint.compare.freedoms import Freedom, key_of
+from rigidlint.compare.freedoms import Freedom
 from rigidlint.compare.pairing import Pairing
-from rigidlint.compare.sides import Side
 from rigidlint.rules.wording import number
-from rigidlint.scene import Joint, Mimic, Setting
+from rigidlint.scene import Setting
 
 
 class Measure(NamedTuple):
@@ -17,6 +16,7 @@ class Measure(NamedTuple):
     absent: float
     combine: Callable[[Iterable[float]], float]
     units: tuple[str, str]  # on a turn, and on a slide
+    signed: bool = False  # it has the direction of its axis
 
 
 # A spring and a position drive pull alike, and so do passive and driven damping.
@@ -28,10 +28,13 @@ MEASURES = {
     "armature": Measure(("armature",), 0, sum, ("kg·m²", "kg")),
     "effort limit": Measure(("max-force", "effort-limit"), inf, min, ("N·m", "N")),
     "speed limit": Measure(("speed-limit",), inf, min, ("rad/s", "m/s")),
-    "target": Measure(("target",), 0, sum, ("rad", "m")),
-    "target speed": Measure(("target-velocity",), 0, sum, ("rad/s", "m/s")),
-    "torque": Measure(("torque",), 0, sum, ("N·m", "N")),
-    "slider force": Measure(("slider-force",), 0, sum, ("N", "N")),
+    "target": Measure(("target",), 0, sum, ("rad", "m"), signed=True),
+    "target speed": Measure(("target-velocity",), 0, sum, ("rad/s", "m/s"), signed=True),
+    "torque": Measure(("torque",), 0, sum, ("N·m", "N"), signed=True),
+    "slider force": Measure(("slider-force",), 0, sum, ("N", "N"), signed=True),
+    "rest position": Measure(("rest",), 0, sum, ("rad", "m"), signed=True),
+    "motor gain": Measure(("motor-gain",), 0, sum, ("N·m", "N"), signed=True),
+    "effort offset": Measure(("effort-offset",), 0, sum, ("N·m", "N"), signed=True),
     "break force": Measure(("break-force",), inf, min, ("N", "N")),
     "break torque": Measure(("break-torque",), inf, min, ("N·m", "N·m")),
     "drives acceleration": Measure(("drives-acceleration",), 0, sum, ("", "")),
@@ -50,9 +53,10 @@ def effective(freedom: Freedom, measure: Measure) -> tuple[float, list[Setting]]
     return measure.combine([measure.absent, *(setting.value.si for setting in settings)]), settings
 
 
-def compare_drives(pairing: Pairing, ours: Freedom, theirs: Freedom) -> Differences:
+def compare_drives(
+    pairing: Pairing, ours: Freedom, theirs: Freedom, *, flipped: bool
+) -> Differences:
     joints, target = (ours.joint, theirs.joint), pairing.converted.dialect
-    yield from compare_mimics(pairing, ours.joint, theirs.joint)
     if not (
         ours.axis.settings or theirs.axis.settings or ours.joint.settings or theirs.joint.settings
     ):
@@ -60,6 +64,7 @@ def compare_drives(pairing: Pairing, ours: Freedom, theirs: Freedom) -> Differen
     changes: dict[str | None, list[tuple[str, str, str, str | None, str | None]]] = {}
     for name, measure in MEASURES.items():
         (before, stated), (after, kept) = effective(ours, measure), effective(theirs, measure)
+        after = -after if flipped and measure.signed else after
         if not differ(before, after, pairing.tolerances.drive):
             if (
                 kept
@@ -85,6 +90,8 @@ def compare_drives(pairing: Pairing, ours: Freedom, theirs: Freedom) -> Differen
                 for amount in (before, after)
             ]
             cause = "degrees-radians" if is_angle_mixup(before, after) else None
+            if flipped and measure.signed and not differ(before, -after, pairing.tolerances.drive):
+                cause = "axis-flipped"
             places = [settings[0].value.field if settings else None for settings in (stated, kept)]
             changes.setdefault(cause, []).append((name, texts[0], texts[1], places[0], places[1]))
     for cause, rows in changes.items():
@@ -98,31 +105,3 @@ def compare_drives(pairing: Pairing, ours: Freedom, theirs: Freedom) -> Differen
             cause,
             fields=(sources[0], converted[0]),
         )
-
-
-def leader_of(side: Side, mimic: Mimic | None) -> Joint | None:
-    return side.joints.get(mimic.leader) if mimic else None
-
-
-def mimic_text(mimic: Mimic | None) -> str:
-    if not mimic:
-        return "none"
-    return f"{number(mimic.ratio)} × {mimic.leader.rpartition('/')[2]} + {number(mimic.offset)}"
-
-
-def compare_mimics(pairing: Pairing, source: Joint, converted: Joint) -> Differences:
-    ours, theirs, target = source.mimic, converted.mimic, pairing.converted.dialect
-    if ours and "mimic" not in target.quantities:
-        what = f"{target.name} has no place for a mimic."
-        yield Difference("not-expressible", what, source, converted, once=True)
-    elif ours or theirs:
-        cause = None
-        if ours and theirs:
-            leaders = map(leader_of, pairing.sides, (ours, theirs))
-            amounts = (ours.ratio, theirs.ratio), (ours.offset, theirs.offset)
-            same_leader = len({key_of(pairing, joint) if joint else None for joint in leaders}) == 1
-            if same_leader and not any(differ(*pair, pairing.tolerances.drive) for pair in amounts):
-                return
-            cause = "degrees-radians" if is_angle_mixup(ours.offset, theirs.offset) else None
-        values = mimic_text(ours), mimic_text(theirs)
-        yield Difference("drive-changed", "mimic", source, converted, values, cause)

@@ -5,13 +5,15 @@ from math import inf, isfinite, pi, tau
 
 from msgspec import Struct
 
+from rigidlint.compare.alignment import UNMOVED
 from rigidlint.compare.pairing import ASTRAY, Pairing
 from rigidlint.physics.graph import is_weld, sides
 from rigidlint.physics.joints import PI_ROUNDING
-from rigidlint.rules.wording import plural
+from rigidlint.rules.wording import number, plural
 from rigidlint.scene import Axis, Joint
 
 Key = tuple[int, int, bool]  # two matches, the lower first, and whether it is a motor
+Gap = tuple[float, float]  # by which a joint's frames miss each other: metres, radians
 NOUNS = {"turn": "turn", "slide": "slide", "distance": "distance limit"}
 
 
@@ -23,7 +25,8 @@ class Freedom(Struct, eq=False):
     direction: list[float]
     anchors: list[list[float]]  # on the key's first match, and on its second
     range: tuple[float, float]  # counted from the start pose
-    gap: tuple[float, float]  # by which the joint's frames miss each other: metres, radians
+    limits: tuple[float, float]  # as they are written
+    gap: Gap
 
 
 class Connection(Struct, eq=False):
@@ -37,6 +40,20 @@ class Connection(Struct, eq=False):
         moving = [joint for joint in self.joints if joint.axes]
         rigid = len(moving) > 1 and not all(joint.adds_mobility for joint in moving)
         return f"{text}, in joints that all constrain" if rigid else text
+
+    @property
+    def is_stack(self) -> bool:
+        """Whether its freedoms follow one another in a known order."""
+        return all(len(j.axes) == 1 or j.kind in ("universal", "double-hinge") for j in self.joints)
+
+    @property
+    def order(self) -> str:
+        return ", then ".join(f"{f.axis.motion} ({number(f.direction, 2)})" for f in self.freedoms)
+
+    @property
+    def holds_nothing(self) -> bool:
+        loose = (f.range == (-inf, inf) and not f.axis.settings for f in self.freedoms)
+        return len(self.freedoms) == 6 and all(loose)
 
 
 def free_range(lower: float, upper: float, start: float, motion: str) -> tuple[float, float]:
@@ -55,31 +72,33 @@ def key_of(pairing: Pairing, joint: Joint) -> Key:
     return first, second, joint.kind == "motor"
 
 
-def connections(pairing: Pairing, number: int) -> dict[Key, Connection]:
+def connections(pairing: Pairing, which: int) -> dict[Key, Connection]:
     """Welds are left out: they show in which bodies form a group, and in which are fixed."""
-    side, frames = pairing.sides[number], pairing.sides[number].physics.frames
-    anchors, directions, scale = frames.anchors, frames.direction, 1.0
-    if number == 0:
-        anchors, scale = pairing.alignment.points(anchors), pairing.alignment.scale
-        directions = directions @ pairing.alignment.rotation.T
-    points, gaps = (
-        anchors.tolist(),
-        list(zip((frames.gaps[0] * scale).tolist(), frames.gaps[1].tolist())),
-    )
+    side, alignment = pairing.sides[which], UNMOVED if which else pairing.alignment
+    frames = side.physics.frames
+    anchors = alignment.points(frames.anchors).tolist()
+    directions = (frames.direction @ alignment.rotation.T).tolist()
+    gaps = list(zip((frames.gaps[0] * alignment.scale).tolist(), frames.gaps[1].tolist()))
     found: dict[Key, Connection] = defaultdict(Connection)
     keys = {joint: key_of(pairing, joint) for joint in side.graph.joints if not is_weld(joint)}
     keys = {joint: key for joint, key in keys.items() if key[0] != ASTRAY and key[1] >= 0}
     for joint, key in keys.items():
         found[key].joints.append(joint)
-    columns = zip(frames.axes, frames.row.tolist(), directions.tolist(), frames.coordinate.tolist())
+    columns = zip(frames.axes, frames.row.tolist(), directions, frames.coordinate.tolist())
     for (joint, axis), row, direction, start in columns:
         if joint in keys:
-            lower, upper = free_range(*side.physics.reach(axis), start, axis.motion)
-            stretch, ends = 1.0 if axis.motion == "turn" else scale, points[row]
-            if pairing.number[joint.ends[0].body] != keys[joint][0]:
-                direction, ends = [-part for part in direction], ends[::-1]
-            freedom = Freedom(
-                joint, axis, direction, ends, (lower * stretch, upper * stretch), gaps[row]
+            scale, limits = (
+                1.0 if axis.motion == "turn" else alignment.scale,
+                side.physics.reach(axis),
             )
-            found[keys[joint]].freedoms.append(freedom)
-    return found
+            lower, upper = (end * scale for end in free_range(*limits, start, axis.motion))
+            freedom = Freedom(
+                joint, axis, direction, anchors[row], (lower, upper), limits, gaps[row]
+            )
+            freedoms = found[keys[joint]].freedoms
+            if pairing.number[joint.ends[0].body] == keys[joint][0]:
+                freedoms.append(freedom)
+            else:
+                freedom.direction, freedom.anchors = [-x for x in direction], anchors[row][::-1]
+                freedoms.insert(0, freedom)
+    return {key: connection for key, connection in found.items() if not connection.holds_nothing}

@@ -101,7 +101,7 @@ class MassComparison:
         """None where the value is derived from geometry whose change is already reported."""
         ours, theirs = (authors(bodies, name) for bodies in self.bodies(index))
         derived = not ours or not theirs
-        if derived and (index in self.pairing.reshaped or self.is_fixed(index)):
+        if derived and (index in self.pairing.reshaped or self.pairing.is_fixed(index)):
             return None
         difference = Difference(rule, what, *self.pairing.leads(index), values)
         difference.fields = field_of(ours), field_of(theirs)
@@ -122,10 +122,6 @@ class MassComparison:
             )
         left_out = (constant[0] and not theirs) or (constant[1] and not ours)
         return replace(difference, cause="default-differs") if left_out else difference
-
-    def is_fixed(self, index: int) -> bool:
-        match = self.pairing.matches[index]
-        return all(group.anchored for group in (*match.source, *match.converted))
 
     def first_difference(self, index: int) -> Difference | None:
         pairing = self.pairing

@@ -2,12 +2,12 @@
 
 from functools import cached_property
 
-from rigidlint.compare.alignment import align
+from rigidlint.compare.alignment import Aligner
 from rigidlint.compare.catalogue import Tolerances
 from rigidlint.compare.matching import Match, Matcher
 from rigidlint.compare.sides import Group, Side
 from rigidlint.physics import Physics
-from rigidlint.scene import Body
+from rigidlint.scene import Body, Entity
 
 WORLD, ASTRAY = -1, -2
 
@@ -18,9 +18,8 @@ class Pairing:
     def __init__(self, source: Physics, converted: Physics, tolerances: Tolerances) -> None:
         self.sides = self.source, self.converted = Side(source), Side(converted)
         self.tolerances = tolerances
-        # Bounds of turned round shapes and meshes are loose, so places are matched generously.
         slack = max(tolerances.distance, tolerances.distance_share * self.source.size)
-        self.alignment = align(*self.sides, slack)
+        self.alignment = Aligner(*self.sides, slack).run()
         self.distance = slack * self.alignment.scale
         matcher = Matcher(*self.sides, self.alignment, self.distance)
         found = matcher.run()
@@ -36,6 +35,8 @@ class Pairing:
         # Matches that already have a finding from which others would only follow.
         self.moved: set[int] = set()
         self.reshaped: set[int] = set()
+        self.rekinded: set[int] = set()
+        self.gone: set[Entity] = set()  # fixed bodies that are reported as lost or added
 
     @staticmethod
     def groups(match: Match, side: int) -> list[Group]:
@@ -64,6 +65,10 @@ class Pairing:
         for members in self.members:
             numbers.update((body, index) for index, bodies in enumerate(members) for body in bodies)
         return numbers
+
+    def is_fixed(self, index: int) -> bool:
+        match = self.matches[index]
+        return all(group.anchored for group in (*match.source, *match.converted))
 
     def leads(self, index: int) -> tuple[Body, Body]:
         return self.members[0][index][0], self.members[1][index][0]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -12,6 +13,7 @@ from rigidlint.physics.graph import Node, is_weld
 from rigidlint.physics.mass import MassTable, combine
 from rigidlint.physics.primitives import spread_directions
 from rigidlint.physics.solids import Form, Solids
+from rigidlint.rules.wording import number
 from rigidlint.scene import Array, Body, Collider, Geometry, Joint
 from rigidlint.scene.poses import unit
 
@@ -27,6 +29,19 @@ class Group(Struct, eq=False):
     @property
     def lead(self) -> Body:
         return self.bodies[0]
+
+    @property
+    def is_kinematic(self) -> bool:
+        return any(body.kind == "kinematic" for body in self.bodies)
+
+
+class Plane(NamedTuple):
+    collider: Collider
+    normal: Array
+    height: float  # along its normal
+
+    def __str__(self) -> str:
+        return f"{number(round(self.height, 9))} m along {number(self.normal.round(6))}"
 
 
 class Side:
@@ -55,6 +70,15 @@ class Side:
 
     def may_be_fixed(self, group: Group) -> bool:
         return not self.dialect.states_base and any(body.parent is None for body in group.bodies)
+
+    def build(self, row: int) -> tuple[int, int]:
+        """A collider's form, and how many points it has if it is a mesh."""
+        measures = self.solids.measures.get(row)
+        return self.solids.form[row], len(measures.mesh.load().points) if measures else 0
+
+    def title(self, row: int) -> tuple[str, str]:
+        collider = self.colliders[row]
+        return collider.body.name if collider.body else "", collider.name
 
     def owner(self, collider: Collider) -> Body | None:
         return collider.body or collider.holder
@@ -129,10 +153,10 @@ class Side:
         )
         return unit(gravity) if gravity.any() else -np.array(self.scene.up)
 
-    def planes(self) -> list[tuple[Collider, Array, float]]:
-        """Each infinite plane, with its normal and its height along that."""
+    def planes(self) -> list[Plane]:
         rows = np.flatnonzero(self.solids.form == Form.PLANE)
         normals = unit(self.solids.basis[rows, :, 2])
         return [
-            (self.colliders[r], n, float(n @ self.solids.origin[r])) for r, n in zip(rows, normals)
+            Plane(self.colliders[r], n, float(n @ self.solids.origin[r]))
+            for r, n in zip(rows, normals)
         ]

@@ -1,6 +1,8 @@
 """Comparing gravity and solver settings."""
 
+from itertools import zip_longest
 from math import hypot
+from typing import Any
 
 import numpy as np
 
@@ -9,14 +11,34 @@ from rigidlint.compare.differences import (
     Difference,
     Differences,
     differ,
+    field_of,
     known_ratio,
 )
+from rigidlint.compare.drives import MEASURES
 from rigidlint.compare.pairing import Pairing
 from rigidlint.rules.wording import number, quote
 from rigidlint.scene import Entity, World
 from rigidlint.scene.poses import unit
 
-COMPARED_ELSEWHERE = ("velocity", "angular-velocity", "time-step")
+COMPARED_ELSEWHERE = frozenset(
+    {
+        "velocity",
+        "angular-velocity",
+        "time-step",
+        "falls",
+        "angle",
+        "separation",
+        "enabled-axes",
+        "finite-rotation-axis",
+    }
+    | {quantity for measure in MEASURES.values() for quantity in measure.quantities}
+)
+MOVE_BODIES = (
+    "enabled",
+    "forces",
+    "torques",
+    "gravity-compensation",
+)  # the others only tune a solver
 
 
 def paired_worlds(pairing: Pairing) -> list[tuple[World, World]]:
@@ -56,57 +78,48 @@ def compare_gravity(pairing: Pairing, ours: World, theirs: World) -> Differences
         )
 
 
-def compare_settings(pairing: Pairing, ours: Entity, theirs: Entity) -> Differences:
-    target = pairing.converted.dialect
-    for quantity in dict.fromkeys(s.parameter.quantity for s in (*ours.settings, *theirs.settings)):
-        before, after = ours.setting(quantity), theirs.setting(quantity)
-        if quantity == "falls" and quantity in target.quantities:
-            falls = [number(bool(entity.amount(quantity, True))) for entity in (ours, theirs)]
-            if falls[0] != falls[1]:
-                yield Difference(
-                    "world-changed", "feels gravity", ours, theirs, (falls[0], falls[1])
-                )
-        elif (
-            quantity in COMPARED_ELSEWHERE
-            or not before
-            or not (before.authored or (after and after.authored))
-        ):
+def same_amount(before: Any, after: Any, tolerance: float) -> bool:
+    pairs = zip_longest(np.ravel(before).tolist(), np.ravel(after).tolist(), fillvalue=0)
+    return not any(differ(a, b, tolerance) for a, b in pairs)
+
+
+def compare_settings(
+    pairing: Pairing, ours: Entity, theirs: Entity, rule: str = "world-changed"
+) -> Differences:
+    source, target = (side.dialect for side in pairing.sides)
+    parameters = {s.parameter.quantity: s.parameter for s in (*ours.settings, *theirs.settings)}
+    for quantity in (quantity for quantity in parameters if quantity not in COMPARED_ELSEWHERE):
+        values = before, after = ours.setting(quantity), theirs.setting(quantity)
+        first, second = (value.si if value else parameters[quantity].default for value in values)
+        authored = any(value and value.authored for value in values)
+        if not authored or same_amount(first, second, pairing.tolerances.world):
             continue
-        elif after:
-            amounts = zip(np.ravel(before.si).tolist(), np.ravel(after.si).tolist())
-            if np.size(before.si) != np.size(after.si) or any(
-                differ(a, b, pairing.tolerances.world) for a, b in amounts
-            ):
-                values, fields = (quote(before), quote(after)), (before.field, after.field)
-                yield Difference(
-                    "world-changed",
-                    quantity.replace("-", " "),
-                    ours,
-                    theirs,
-                    values,
-                    None,
-                    "warning",
-                    fields,
-                    once=True,
-                )
-        elif quantity in target.quantities or target is pairing.source.dialect:
-            values = quote(before), "left out"
-            yield Difference(
-                "world-changed",
-                quantity.replace("-", " "),
-                ours,
-                theirs,
-                values,
-                None,
-                "warning",
-                (before.field, None),
-                once=True,
+        fields = field_of(before), field_of(after)
+        if not after and source is not target and quantity not in target.quantities:
+            what = f"{target.name} has no place for {fields[0]}."
+            yield Difference("not-expressible", what, ours, theirs, fields=fields, once=True)
+        elif before or source is target or parameters[quantity].topic != "solver":
+            texts = quote(before) if before else "left out", quote(after) if after else "left out"
+            found = Difference(rule, quantity.replace("-", " "), ours, theirs, texts, fields=fields)
+            found.severity, found.once = None if quantity in MOVE_BODIES else "warning", True
+            yield found
+
+
+def compare_falling(pairing: Pairing, index: int) -> Differences:
+    before, after = (
+        " and ".join(
+            sorted(
+                {
+                    number(bool(body.amount("falls", True)))
+                    for body in members[index]
+                    if side.physics.mass_of(body)
+                }
             )
-        else:
-            what = f"{target.name} has no place for {before.field}."
-            yield Difference(
-                "not-expressible", what, ours, theirs, fields=(before.field, None), once=True
-            )
+        )
+        for side, members in zip(pairing.sides, pairing.members)
+    )
+    if before and after and before != after and not pairing.is_fixed(index):
+        yield Difference("world-changed", "feels gravity", *pairing.leads(index), (before, after))
 
 
 def compare_worlds(pairing: Pairing) -> Differences:
@@ -126,7 +139,7 @@ def compare_worlds(pairing: Pairing) -> Differences:
             values,
             "up-axis",
         )
-    for index in range(len(pairing.matches)):
-        first, second = pairing.leads(index)
-        if first.settings or second.settings:
-            yield from compare_settings(pairing, first, second)
+    for index, members in enumerate(zip(*pairing.members)):
+        if any(body.settings for bodies in members for body in bodies):
+            yield from compare_settings(pairing, *pairing.leads(index))
+            yield from compare_falling(pairing, index)

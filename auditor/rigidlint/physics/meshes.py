@@ -11,8 +11,8 @@ Integrals = tuple[float, Array, Array]  # volume, centroid (3,), second moment a
 
 # Seams of exported meshes differ by float32 rounding, about 1e-7 of the size.
 WELD_TOLERANCE = 1e-6
-# A closed mesh that fills this much of its hull is convex but for rounding.
-CONVEX_FILL = 0.999
+# A closed mesh that fills this much of its hull is convex but for float32 rounding.
+CONVEX_FILL = 1 - 1e-6
 
 
 def find_defect(faces: Faces, corners: Array) -> str | None:
@@ -120,8 +120,13 @@ class Measures:
         return integrate(*self.hull)
 
     @cached_property
+    def is_solid(self) -> bool:
+        """A closed mesh that faces inward is a room."""
+        return self.closed and self.enclosed[0] > 0
+
+    @cached_property
     def convex(self) -> bool:
-        return self.closed and abs(self.enclosed[0]) >= CONVEX_FILL * self.hulled[0]
+        return self.is_solid and self.enclosed[0] >= CONVEX_FILL * self.hulled[0]
 
     def integrals(self, *, as_hull: bool) -> Integrals:
         """A mesh that encloses nothing is taken for its hull, as engines take it."""

@@ -1,6 +1,7 @@
 """How deep two solids lie in each other: the shortest move that would part them."""
 
 from collections.abc import Callable
+from typing import Any
 
 import manifold3d
 import numpy as np
@@ -107,18 +108,24 @@ def surface_depth(solids: Solids, convex: int, concave: int, floor: float) -> fl
     return deepest
 
 
+def as_manifold(solids: Solids, row: int) -> Any:
+    """The solid itself if it is a closed mesh that is not to be its hull; otherwise its hull."""
+    measures = solids.measures[row] if solids.form[row] == Form.MESH else None
+    if not measures or not measures.closed or solids.approximation[row] == "convexHull":
+        return manifold3d.Manifold.hull_points(solids.points(row))
+    points, triangles = world_surface(solids, row)
+    if measures.enclosed[0] * np.linalg.det(solids.basis[row]) < 0:
+        triangles = triangles[:, ::-1]
+    return manifold3d.Manifold(
+        manifold3d.Mesh64(points, np.ascontiguousarray(triangles, np.uint64))
+    )
+
+
 def shared_thickness(solids: Solids, first: int, second: int) -> float:
     """For two concave solids: twice volume over area of what they share, at most its width."""
-    parts = []
-    for row in (first, second):
-        if not solids.measures[row].closed:
-            return 0.0
-        points, triangles = world_surface(solids, row)
-        if solids.measures[row].enclosed[0] * np.linalg.det(solids.basis[row]) < 0:
-            triangles = triangles[:, ::-1]
-        mesh = manifold3d.Mesh64(points, np.ascontiguousarray(triangles, np.uint64))
-        parts.append(manifold3d.Manifold(mesh))
-    pieces = (parts[0] ^ parts[1]).decompose()
+    if not all(solids.measures[row].is_solid for row in (first, second)):
+        return 0.0
+    pieces = (as_manifold(solids, first) ^ as_manifold(solids, second)).decompose()
     return max((2 * p.volume() / p.surface_area() for p in pieces if p.volume() > 0), default=0.0)
 
 

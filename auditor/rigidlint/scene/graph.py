@@ -94,11 +94,12 @@ class Axis(Struct, eq=False):
 
 
 class Mimic(Struct, eq=False):
-    """This joint's position is `offset + ratio * leader`."""
+    """This joint's position is `offset + ratio * leader`, plus any higher powers of the leader."""
 
-    leader: str
+    leader: str  # a joint's path, or empty to hold this one still
     ratio: float = 1.0
     offset: float = 0.0
+    higher: Vector = ()
 
 
 class Joint(Entity, kw_only=True):
@@ -110,7 +111,7 @@ class Joint(Entity, kw_only=True):
     collides: bool = False  # whether its two bodies collide with each other
     closes_loop: bool = False  # excluded from its articulation
     adds_mobility: bool = False  # joints beside it add freedoms instead of removing them
-    mimic: Mimic | None = None
+    mimics: list[Mimic] = []
 
     @property
     def bodies(self) -> list[Body]:

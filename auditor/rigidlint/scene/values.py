@@ -38,6 +38,7 @@ class Parameter(Struct, frozen=True):
     high: float = inf
     sentinels: tuple[float, ...] = ()  # legal although out of range: "unset", "unlimited"
     unit: str = ""
+    default: float = 0.0  # what holds where it is left out
     engine: str = ""  # the only engine that reads it, if it is a vendor's
     tolerated: bool = False  # engines accept values out of range
 
