@@ -26,6 +26,7 @@ UNREADABLE = {
     "empty.x3d": ("", "empty"),
     "lfs.usdc": (LFS, "Git LFS"),
     "lfs.x3d": (LFS, "Git LFS"),
+    "lfs.xml": (LFS, "Git LFS"),
     "cut.usda": (USDA[:900], "at line"),
     "cut.x3d": (X3D[:900], "not well-formed"),
     "cut.x3dv": (FORMS["a.x3dv"][:200], "ends in the middle"),

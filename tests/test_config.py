@@ -18,7 +18,7 @@ WAIVER = '[[waivers]]\nrule = "{}"\nfile = "{}"\nobject = "{}"\nreason = "agreed
         ("", ["density-implausible", "mass-invalid"], 1),
         ('select = ["density-implausible"]', ["density-implausible"], 0),
         ('ignore = ["PXR"]\nfail-on = "warning"', ["density-implausible"], 1),
-        ('[severities]\nmass-invalid = "info"', ["density-implausible"], 0),
+        ('[severities]\nmass-invalid = "info"\nmass = "warning"', ["density-implausible"], 0),
         ("[options.density-implausible]\nhighest = 1e6", ["mass-invalid"], 1),
         (WAIVER.format("mass", "assets/*.usda", "/a"), ["density-implausible"], 0),
     ],
@@ -145,3 +145,18 @@ def test_a_bad_baseline_is_refused(write, content, words):
 def test_the_documented_configuration_is_valid(write):
     example = (ROOT / "docs/configuration.md").read_text().split("```toml\n")[1].split("```")[0]
     assert audit(SCENES / "arm.usda", config=write("rigidlint.toml", example)).ok
+
+
+def test_recording_one_file_keeps_the_records_of_the_others(write):
+    for name in "ab":
+        cli("check", write(f"{name}.usda", FAULTY), "--write-baseline", "known.json", "-j0")
+    assert audit(".", baseline="known.json").baselined == 4
+
+
+def test_accepting_one_missing_layer_does_not_accept_another(write):
+    write("a.usda", stage(metadata="subLayers = [@looks.usda@, @physics.usda@]\nmetersPerUnit = 1"))
+    physics = write("physics.usda", stage(cube("a")))
+    assert cli("check", "a.usda", "--write-baseline", "known.json", "-j0").exit_code == 0
+    assert audit("a.usda", baseline="known.json").ok
+    physics.rename("looks.usda")
+    assert audit("a.usda", baseline="known.json").exit_code == 3

@@ -195,6 +195,7 @@ LOCKS = [
 LOCK_APIS = " ".join(
     f"PhysicsLimitAPI:{axis}" for axis in ("transX", "transY", "transZ", "rotY", "rotZ")
 )
+SPEED = "vector3f physics:velocity = ({}, {}, 0)"
 FLIP = "quatf physics:localRot0 = (0, 0, 0, 1)\nquatf physics:localRot1 = (0, 0, 0, 1)"
 
 
@@ -248,6 +249,42 @@ def rubber(friction):
             ["error drive-changed"],
         ),
         ([cube("a")], [cube("a"), joint("Fixed", "j", None, "/a")], ["error body-kind-changed"]),
+        (
+            hinged(gain("targetPosition", 30)),
+            hinged(gain("targetPosition", 30), FLIP),
+            ["error drive-changed"],
+        ),
+        (
+            hinged(gain("targetPosition", 30)),
+            hinged(gain("targetPosition", -30), FLIP),
+            ["warning joint-changed"],
+        ),
+        (
+            WELDED,
+            [*TWO, joint("Fixed", "j", "/a", "/b", APART, "float physics:breakForce = 1")],
+            ["error drive-changed"],
+        ),
+        (
+            [cube("a", 0, SPEED.format(5, 0))],
+            [cube("a", 0, SPEED.format(0, 5))],
+            ["error pose-changed"],
+        ),
+        (
+            [cube("a")],
+            [cube("a", 0, "float physxRigidBody:linearDamping = 50")],
+            ["warning world-changed"],
+        ),
+        (blocks(at(scale=(9, 9, 9)), at(1)), blocks(at(scale=(9, 9, 9))), ["error collider-lost"]),
+        (
+            [cube("a", 0, "bool physics:kinematicEnabled = 1")],
+            [prim("Cube", "a", "Collision", "double size = 0.1")],
+            ["error body-kind-changed"],
+        ),
+        (
+            [*TWO, prim("Plane", "p", "Collision", at(-9, 0, -9))],
+            [*TWO, prim("Plane", "p", "Collision", at(z=-8))],
+            ["error pose-changed"],
+        ),
         (rubber(0.5), rubber(0.6), ["warning contact-changed"]),
         (
             [cube("a", 0, "rel physics:filteredPairs = </b>", apis="FilteredPairs"), TWO[1]],

@@ -224,6 +224,13 @@ def test_a_cluster_gives_the_same_bytes_although_a_worker_dies(install, write):
                 "json",
             )
             assert run(*pair, *remote).stdout == run(*pair, "--no-cache").stdout != ""
+            install(
+                "extra",
+                "from rigidlint.scene import Format\nF = Format(name='x', read=print)",
+                "rigidlint.formats",
+                ":F",
+            )
+            assert "other extensions" in run("check", SCENES, *remote).stderr
     finally:
         sys.path.pop(0)
 

@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 from junitparser import JUnitXml
 
-from helpers import CASES, SCENES, body, cli, collection, cube, run, stage, strict_json, x3d
+from helpers import CASES, SCENES, cli, cube, run, stage, strict_json, x3d
 
 SCHEMA = json.loads((files("rigidlint.report") / "schema.json").read_text())
 CONVERSION = (SCENES / "conversion/source", SCENES / "conversion/converted")
@@ -27,10 +27,11 @@ HOSTILE = "<script><b>&\x1b[2J\n::error::50%"
         (("check", SCENES, "--select", "bodies", "--fail-on", "warning"), 1),
         (("check", SCENES, "--ignore", "mass", "--ignore", "joints,world"), 0),
         (("check", SCENES, "--select", "mass-invalud"), 2),
+        (("check", SCENES, "--select", "mass", "--ignore", "mass"), 2),
+        (("diff", *CONVERSION, "--select", "mass"), 2),
         (("check", SCENES / "absent"), 2),
         (("check", CASES.parent.parent / "docs"), 2),
         (("check", SCENES, CASES / "expected.tsv"), 3),
-        (("check", SCENES, "-o", SCENES / "arm.usda"), 2),
         (("diff", SCENES / "arm.x3d", SCENES / "arm.usda"), 0),
         (("diff", SCENES / "arm.x3d", SCENES), 2),
         (("diff", SCENES / "arm.x3d", CASES / "expected.tsv"), 3),
@@ -120,13 +121,15 @@ def test_no_format_shows_an_unreadable_file_as_a_pass(write, form):
 
 
 def test_names_stay_text(write):
-    scene = {"X3D": {"Scene": {"-children": [{"RigidBody": {"@DEF": HOSTILE}}]}}}
+    scene = {
+        "X3D": {"Scene": {"-children": [{"RigidBody": {"@DEF": HOSTILE, "@centerOfMass": 1}}]}}
+    }
     path = write("a,b:c.x3dj", json.dumps(scene))
     for arguments in (
         ("check", path),
         ("inspect", path),
         ("check", path, "--format", "github"),
-        ("diff", path, write("b.x3d", x3d(collection(body())))),
+        ("diff", path, write("b.x3d", x3d(""))),
     ):
         output = cli(*arguments).stdout
         assert r"\x1b[2J" in output and "\x1b" not in output and "\n::error::" not in output
@@ -163,3 +166,18 @@ def test_a_terminal_gets_a_progress_bar():
         env=os.environ | {"TERM": "xterm"},
     )
     assert b"Auditing" in os.read(ours, 4096)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("-o", "a.x3d"),
+        ("-o", "rigidlint.toml"),
+        ("--write-baseline", "a.x3d"),
+        ("--write-baseline", "rigidlint.toml"),
+    ],
+)
+def test_inputs_are_never_overwritten(write, options):
+    inputs = {write("a.x3d", x3d("")): x3d(""), write("rigidlint.toml", "# mine"): "# mine"}
+    assert cli("check", ".", "-j0", *options).exit_code == 2
+    assert {path: path.read_text() for path in inputs} == inputs

@@ -160,3 +160,51 @@ def test_without_the_extra_only_the_files_that_need_it_fail(write, monkeypatch):
     for name, content in {"a.urdf": ARM, "b.urdf": MESHED, "c.xml": "<mujoco/>"}.items():
         write(name, content)
     assert ["[robots]" in (file.reason or "") for file in audit(".").files] == [False, True, True]
+
+
+def model(joints, rest=""):
+    shape = '<geom type="box" size="0.1 0.05 0.02"/>'
+    follower = f'<body name="b" pos="1 0 0"><joint name="k"/>{shape}</body>'
+    return f'<mujoco><worldbody><body name="a">{joints}{shape}</body>{follower}</worldbody>{rest}</mujoco>'
+
+
+J, X = '<joint name="j"/>', '<joint name="x" axis="1 0 0"/>'
+COUPLED = '<equality><joint joint1="{}" joint2="{}" polycoef="0 {} 0 0 0"/></equality>'
+FLIPPED = '<joint name="j" axis="0 0 -1"/>'
+
+
+@pytest.mark.parametrize(
+    ("source", "converted", "errors"),
+    [
+        (model(J + X), model(X + J), ["joint-changed"]),
+        (model(J, COUPLED.format("k", "j", 2)), model(J, COUPLED.format("j", "k", 0.5)), []),
+        (model(J, COUPLED.format("k", "j", 2)), model(FLIPPED, COUPLED.format("k", "j", -2)), []),
+        (
+            model(J, COUPLED.format("k", "j", 2)),
+            model(FLIPPED, COUPLED.format("k", "j", 2)),
+            ["drive-changed"],
+        ),
+        (model(J), model(J, '<equality><joint joint1="k"/></equality>'), ["drive-changed"]),
+        (model(J, '<actuator><motor joint="j"/></actuator>'), model(J), ["drive-changed"]),
+        (
+            model('<joint stiffness="9"/>'),
+            model('<joint stiffness="9" springref="90"/>'),
+            ["drive-changed"],
+        ),
+        (
+            model('<joint range="-9 9"/>'),
+            model('<joint range="-9 9"/>', '<option><flag limit="disable"/></option>'),
+            ["joint-changed"],
+        ),
+    ],
+)
+def test_differences_between_models(write, source, converted, errors):
+    findings = diff(write("a.xml", source), write("b.xml", converted)).findings
+    assert [finding.rule for finding in findings if finding.severity == "error"] == errors
+
+
+def test_old_gazebo_tags_with_undeclared_prefixes(write):
+    assert (
+        problems(write("a.urdf", robot(link("a"), '<gazebo><sensor:camera name="c"/></gazebo>')))
+        == []
+    )

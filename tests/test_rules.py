@@ -220,3 +220,37 @@ def test_the_broad_phase_agrees_with_trying_every_pair(seed, count):
     touching = ((low[:, None] <= high) & (low <= high[:, None])).all(axis=2)
     found = [pair for chunk in intersecting_pairs(low, high) for pair in chunk.tolist()]
     assert sorted(found) == np.argwhere(np.triu(touching, 1)).tolist()
+
+
+def test_a_body_may_float_in_a_room_or_in_the_notch_of_a_polygon(write):
+    room = trimesh.creation.box((4, 4, 4))
+    assert (
+        problems(
+            write("a.usda", stage(A, mesh("room", room.vertices, room.faces[:, ::-1], "none")))
+        )
+        == []
+    )
+    outline = [(2, -3), (2, -1), (-1, -1), (-1, 2), (-3, 2), (-3, -3)]
+    for start in range(6):
+        floor = mesh("floor", [(x, y, 0) for x, y in outline], [np.roll(range(6), start)], "none")
+        assert problems(write(f"{start}.usda", stage(A, floor))) == []
+        assert problems(write(f"in{start}.usda", stage(cube("a", -2), floor))) == ["bodies-overlap"]
+
+
+def test_a_joint_to_scenery_allows_their_overlap(write):
+    wall = prim("Cube", "wall", "Collision")
+    assert problems(write("a.usda", stage(A, wall, joint("Revolute", "j", "/wall", "/a")))) == []
+
+
+def test_a_broken_joint_does_not_also_give_an_overlap(write):
+    assert problems(write("a.usda", stage(A, B, joint("Revolute", "j", "/a", "/typo")))) == [
+        "joint-body-missing"
+    ]
+
+
+def test_a_ball_joint_may_start_outside_its_cone(write):
+    cone = "float physics:coneAngle0Limit = 10\nfloat physics:coneAngle1Limit = 10"
+    turned = "quatf physics:localRot1 = (0.866, 0, 0, 0.5)"
+    assert problems(
+        write("a.usda", stage(A, joint("Spherical", "j", None, "/a", cone, turned)))
+    ) == ["joint-pose-outside-limits"]

@@ -216,3 +216,57 @@ def test_loading_again_sees_an_edit(write):
     write("a.usda", stage(cube("b", mass=2)))
     os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
     assert [scene.bodies[0].inertial.mass.si for scene in (first, rigidlint.load(path))] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "holder",
+    [
+        prim("", "x", metadata="payload = @./bad.usda@</good>"),
+        prim("", "x", metadata="active = false\npayload = @./bad.usda@"),
+        prim("", "x", metadata="payload = @./bad.usda@").replace("def", "class"),
+    ],
+)
+def test_a_file_is_no_part_unless_its_physics_is_composed(write, holder):
+    write("bad.usda", BROKEN + cube("good", 1))
+    write("a.usda", stage(holder))
+    assert statuses(audit("."))["bad.usda"] == "failed"
+
+
+@pytest.mark.parametrize(
+    ("content", "rule"),
+    [
+        (prim("Sphere", "s", "Collision", "float radius = 0.1", at(5)), "field-invalid"),
+        (joint("Revolute", "j", None, "/b", "double physics:lowerLimit = -9"), "field-invalid"),
+        (joint("Fixed", "j", None, "/b", 'string physics:body0 = "/b"'), "field-invalid"),
+        (cube("k", 1, "int physics:kinematicEnabled = 1"), "field-invalid"),
+        (prim("Material", "m", "Material", "double physics:density = 10"), "mass-ignored"),
+    ],
+)
+def test_types_that_openusd_drops(write, content, rule):
+    assert problems(write("a.usda", stage(cube("b"), content))) == [rule]
+
+
+def test_a_variant_that_moves_what_a_joint_holds_on_to(write):
+    choices = f'variantSet "v" = {{\n"near" {{\n}}\n"far" {{\n{at(3)}\n}}\n}}'
+    hook = prim("Xform", "hook", "", choices, metadata='prepend variantSets = "v"')
+    assert problems(
+        write("a.usda", stage(cube("b"), hook, joint("Fixed", "j", "/hook", "/b")))
+    ) == ["joint-frames-apart"]
+
+
+def test_unsaved_edits_never_reach_the_cache(write):
+    opened = Usd.Stage.Open(str(write("a.usda", BROKEN)))
+    opened.GetPrimAtPath("/b").GetAttribute("physics:mass").Set(1.0)
+    audit("a.usda", cache=True)
+    assert not audit("a.usda", cache=True, jobs=1).ok
+
+
+def test_the_cache_knows_the_search_path(write, monkeypatch):
+    monkeypatch.setenv("PXR_AR_DEFAULT_SEARCH_PATH", os.pathsep.join(map(os.path.abspath, "pq")))
+    root = write(
+        "assets/a.usda", stage(metadata='subLayers = [@lib.usda@]\nmetersPerUnit = 1\nupAxis = "Z"')
+    )
+    write("q/lib.usda", stage(cube("b")))
+    assert audit(root, cache=True, jobs=1).ok
+    write("p/lib.usda", BROKEN)
+    assert not audit(root, cache=True, jobs=1).ok

@@ -221,3 +221,29 @@ def test_a_remote_prototype_matters_only_inside_physics(write):
         )
     )
     assert (outside.exit_code, inside.exit_code, loud(inside)) == (0, 3, ["reference-unresolved"])
+
+
+TWO_SIDES = '<RigidBody USE="A" containerField="body1"/><RigidBody USE="B" containerField="body1"/>'
+
+
+@pytest.mark.parametrize(
+    ("content", "rule"),
+    [
+        ('<Rigidbody mass="-1"/>', "node-misplaced"),
+        (f"<BallJoint>{TWO_SIDES}</BallJoint>", "node-misplaced"),
+        (
+            '<CollisionCollection><CollisionSpace USE="Gone" containerField="collidables"/></CollisionCollection>',
+            "reference-unresolved",
+        ),
+        (
+            body(
+                'position="5 0 0"',
+                f'<IndexedFaceSet coordIndex="0 1 2">{coordinates(range(8))}</IndexedFaceSet>',
+            ),
+            "collider-zero-volume",
+        ),
+    ],
+)
+def test_nothing_vanishes_in_silence(write, content, rule):
+    scene = collection(body('DEF="A"'), body('DEF="B" position="1 0 0"'), content)
+    assert problems(write("a.x3d", x3d(scene))) == [rule]

@@ -29,7 +29,7 @@ def parse_xml(data: bytes) -> Any:
     parser = etree.XMLParser(huge_tree=True, remove_comments=True, remove_pis=True, recover=True)
     with suppress(etree.XMLSyntaxError):
         root = etree.fromstring(data, parser)
-    for error in parser.error_log.filter_from_errors():  # type: ignore[attr-defined]
+    for error in parser.error_log.filter_from_errors():
         if error.domain_name != "NAMESPACE":
             raise UnreadableError(
                 f"it is not well-formed XML: {error.message.strip()}, line {error.line}"

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
@@ -38,7 +39,7 @@ class MeshFiles:
             try:
                 path = self.find(address)
                 try:
-                    mesh = trimesh.load_mesh(str(path), process=False, skip_materials=True)
+                    mesh = self.load(trimesh, path)
                 except Exception as error:  # each of its parsers fails in its own way
                     raise UnreadableError(f"it cannot be read as a mesh ({error})") from None
                 if (
@@ -56,6 +57,17 @@ class MeshFiles:
             except UnreadableError as error:
                 self.loaded[address] = str(error)
         return self.loaded[address]
+
+    def load(self, trimesh: Any, path: Path) -> Any:
+        resolver = trimesh.resolvers.FilePathResolver(str(path))
+        fetch = resolver.get
+
+        def get(name: str) -> Any:  # such as the buffers of a glTF file
+            self.reading.require(path.parent / unquote(name))
+            return fetch(name)
+
+        resolver.get = get
+        return trimesh.load_mesh(str(path), resolver=resolver, process=False, skip_materials=True)
 
     def find(self, address: str) -> Path:
         paths = candidates(address, self.robot, self.reading)

@@ -4,7 +4,7 @@ from functools import cache
 from math import pi
 from typing import Any, NamedTuple
 
-from pxr import Gf, Usd
+from pxr import Gf, Tf, Usd
 
 from rigidlint.scene import Entity, Problem, Setting, Trouble, UnreadableError, Value, Vector
 from rigidlint.scene.spelling import nearest
@@ -14,6 +14,8 @@ from rigidlint_adapters.usd.schema import FIELDS, Field
 from rigidlint_adapters.usd.traversal import Context
 
 DEGREE = pi / 180
+CORE_PREFIXES = ("physics:", "drive:", "limit:")
+DIMENSIONS = ("size", "radius", "height")
 AXES = {"X": 0, "Y": 1, "Z": 2}
 
 
@@ -26,10 +28,24 @@ class Units(NamedTuple):
 
 
 def read_units(stage: Any) -> Units:
-    amounts = [stage.GetMetadata(key) for key in ("metersPerUnit", "kilogramsPerUnit")]
+    try:
+        amounts = [stage.GetMetadata(key) for key in ("metersPerUnit", "kilogramsPerUnit")]
+    except Tf.ErrorException:
+        amounts = [None]
     if not all(isinstance(amount, float) and is_unit(amount) for amount in amounts):
         raise UnreadableError("its metersPerUnit and kilogramsPerUnit must be real units, above 0")
     return Units(*amounts)
+
+
+@cache
+def precision_of(name: str) -> str | None:
+    return (
+        "float"
+        if name.startswith(CORE_PREFIXES)
+        else "double"
+        if name.startswith(DIMENSIONS)
+        else None
+    )
 
 
 @cache
@@ -40,7 +56,15 @@ def core_names() -> frozenset[str]:
         *map(registry.FindAppliedAPIPrimDefinition, (*apis, schema.FILTERED_PAIRS)),
         *map(registry.FindConcretePrimDefinition, (*schema.JOINT_KINDS, "PhysicsScene")),
     ]
-    return frozenset(name for definition in definitions for name in definition.GetPropertyNames())
+    drives = (
+        f"drive:{a}:physics:{key}"
+        for a in schema.AXIS_NAMES
+        for key in (*schema.DRIVE_FIELDS, "type")
+    )
+    limits = (f"limit:{a}:physics:{key}" for a in schema.AXIS_NAMES for key in ("low", "high"))
+    return frozenset(name for d in definitions for name in d.GetPropertyNames()).union(
+        drives, limits
+    )
 
 
 class Names(NamedTuple):
@@ -54,7 +78,9 @@ class Names(NamedTuple):
 @cache
 def sort_names(names: tuple[str, ...]) -> Names:
     # Custom attributes are legal, so only a near miss of a real name is taken for a mistake.
-    unknown = [name for name in names if name.startswith("physics:") and name not in core_names()]
+    unknown = [
+        name for name in names if name.startswith(CORE_PREFIXES) and name not in core_names()
+    ]
     guesses = [(name, nearest(name, core_names(), cutoff=0.92)) for name in unknown]
     return Names(
         frozenset(names),
@@ -116,10 +142,9 @@ class Attributes:
 
     def declared_type(self, name: str) -> str:
         """`GetTypeName` gives the schema's type, which can differ from the authored one."""
-        specs = self.prim.GetAttribute(name).GetPropertyStack()
-        return str(
-            (max(specs, key=lambda s: s.HasDefaultValue()) if specs[1:] else specs[0]).typeName
-        )
+        specs = self.prim.GetProperty(name).GetPropertyStack()
+        spec = max(specs, key=lambda s: s.HasInfo("default")) if specs[1:] else specs[0]
+        return str(getattr(spec, "typeName", "a relationship"))
 
     def mistyped(self, name: str) -> None:
         expected, actual = str(self.prim.GetAttribute(name).GetTypeName()), self.declared_type(name)
@@ -128,11 +153,19 @@ class Attributes:
         self.complain(Trouble.INVALID_FIELD, detail, f"declare it as {wanted}.", name)
 
     def flag(self, name: str, default: bool) -> bool:
-        return bool(self.get(name, int, default)) if name in self.authored else default
+        return self.get(name, bool, default) if name in self.authored else default
 
-    def number(self, name: str, factor: float = 1.0) -> Value[float] | None:
+    def any_number(self, name: str, factor: float = 1.0) -> Value[float] | None:
         written = self.get(name, (float, int)) if name in self.authored else None
         return None if written is None else Value(written * factor, name, written)
+
+    def number(self, name: str, factor: float = 1.0) -> Value[float] | None:
+        """OpenUSD drops a core attribute of another precision, although Python reads it."""
+        value = self.any_number(name, factor)
+        if value and (wanted := precision_of(name)) and self.declared_type(name) != wanted:
+            self.mistyped(name)
+            return None
+        return value
 
     def vector(self, name: str, factor: float = 1.0) -> Value[Vector] | None:
         value = self.get(name, Gf.Vec3f)
@@ -156,8 +189,12 @@ class Attributes:
         return AXES.get(token, default)
 
     def targets(self, name: str) -> list[Any]:
-        relationship = self.prim.GetRelationship(name) if name in self.authored else None
-        return relationship.GetTargets() if relationship else []
+        try:
+            return self.prim.GetRelationship(name).GetTargets() if name in self.authored else []
+        except RuntimeError:
+            detail = f"{name} is written as an attribute, which engines cannot follow."
+            self.complain(Trouble.INVALID_FIELD, detail, "declare it as rel.", name)
+            return []
 
     def setting(self, name: str, field: Field) -> list[Setting]:
         read = self.vector if field.parameter.quantity.endswith("velocity") else self.number

@@ -11,7 +11,7 @@ from pxr import Gf, Pcp, Sdf, UsdGeom
 from rigidlint.scene import Entity, Problem, Reading, Scene, Trouble, UnreadableError
 from rigidlint_adapters.parameters import is_unit
 from rigidlint_adapters.usd.attributes import AXES, Units
-from rigidlint_adapters.usd.layers import REMOTE, open_layer
+from rigidlint_adapters.usd.layers import REMOTE, mentions_physics, open_layer
 
 UNOPENED_LAYERS = (Pcp.ErrorType_InvalidAssetPath, Pcp.ErrorType_InvalidSublayerPath)
 LOST_CONTENT = {
@@ -23,6 +23,7 @@ LOST_CONTENT = {
     Pcp.ErrorType_ArcCapacityExceeded: "It is composed of more arcs than USD can hold",
     Pcp.ErrorType_ArcNamespaceDepthCapacityExceeded: "It is nested deeper than USD can hold",
 }
+RESIZED = 4  # an asset may be placed at this many times its size, and still count as converted
 MASS_FIELDS = ("physics:mass", "physics:density", "physics:diagonalInertia")
 
 
@@ -63,6 +64,7 @@ def composition_problems(stage: Any, reading: Reading) -> Iterator[Problem]:
                 Entity(path=str(prim.GetPath()), name=prim.GetName(), origin=prim),
                 f"{detail}. Any physics in it was not checked.",
                 "restore it or correct the path; waive this finding if it holds no physics.",
+                f"@{shown}@" if error.errorType in UNOPENED_LAYERS else None,
             )
 
 
@@ -99,12 +101,16 @@ def is_corrected(key: str, theirs: Any, ours: Any, prim: Any, entry: Any, layer:
             prim.GetAttribute(n).GetPropertyStack() for n in MASS_FIELDS if prim.HasAttribute(n)
         )
         return not any(stack and stack[0].layer == layer for stack in stacks)
-    matrix = UsdGeom.XformCache().GetLocalToWorldTransform(entry)
+    matrices = [UsdGeom.XformCache().GetLocalToWorldTransform(p) for p in (entry, prim)]
     if key == "upAxis":
-        up = Gf.Vec3d.Axis(AXES[theirs])
-        return matrix.TransformDir(up).GetNormalized() * up < 0.5
-    scale = abs(matrix.GetDeterminant3()) ** (1 / 3)
-    return not scale > 0 or abs(log(scale * ours / theirs)) < abs(log(scale))
+        up, stage_up = (Gf.Vec3d.Axis(AXES.get(axis, 1)) for axis in (theirs, ours))
+        turned = matrices[0].TransformDir(up).GetNormalized()
+        return bool(turned * up < 0.5 and turned * stage_up > -0.5)
+    scales = (abs(matrix.GetDeterminant3()) ** (1 / 3) for matrix in matrices)
+    return any(
+        not scale > 0 or abs(log(scale * ours / theirs)) < min(abs(log(scale)), log(RESIZED))
+        for scale in scales
+    )
 
 
 def unit_problems(stage: Any, scene: Scene, units: Units) -> Iterator[Problem]:
@@ -117,7 +123,9 @@ def unit_problems(stage: Any, scene: Scene, units: Units) -> Iterator[Problem]:
     entries: dict[tuple[Any, Any], tuple[dict[str, str], list[Entity]]] = {}
     for entity in (*scene.bodies, *scene.colliders, *scene.joints) if foreign else ():
         prim = entity.origin
-        for layer in dict.fromkeys(s.layer for s in prim.GetPrimStack() if s.layer in foreign):
+        for layer in dict.fromkeys(
+            s.layer for s in prim.GetPrimStack() if s.layer in foreign and mentions_physics(s)
+        ):
             entry = entry_point(prim, layer)
             for key, (theirs, ours) in foreign[layer].items():
                 if not is_corrected(key, theirs, ours, prim, entry, layer):

@@ -51,5 +51,7 @@ def pair_filters(scene: Scene, holders: list[Attributes]) -> Iterator[Filter]:
 
     for holder in holders:
         targets = holder.targets("physics:filteredPairs")
-        second = frozenset(collider for path in targets for collider in colliders_of(str(path)))
-        yield Filter(frozenset(colliders_of(str(holder.prim.GetPath()))), second)
+        second = frozenset(
+            collider for path in targets for collider in colliders_of(holder.context.name(path))
+        )
+        yield Filter(frozenset(colliders_of(holder.identity()["path"])), second)

@@ -94,10 +94,10 @@ def ball_axes(attributes: Attributes) -> list[Axis]:
     twist = attributes.axis("physics:axis", 0)
     indices = [(twist + step) % 3 for step in range(3)]
     axes = [read_axis(attributes, f"rot{'XYZ'[i]}", "turn", i) for i in indices]
-    for number, axis in enumerate(axes[1:]):
-        angle = attributes.number(f"physics:coneAngle{number}Limit", DEGREE)
-        if angle and not angle.si < 0:
-            axis.lower, axis.upper = Value(-angle.si, angle.field, -angle.written), angle
+    found = (attributes.number(f"physics:coneAngle{n}Limit", DEGREE) for n in (0, 1))
+    angles = [angle for angle in found if angle and not angle.si < 0]
+    for axis, angle in zip(axes[1:], angles if len(angles) == 2 else ()):  # one alone is off
+        axis.lower, axis.upper = Value(-angle.si, angle.field, -angle.written), angle
     return axes
 
 
@@ -131,7 +131,7 @@ def stranded_gains(authored: frozenset[str], apis: frozenset[str]) -> list[str]:
 
 def check_drives(attributes: Attributes) -> None:
     for name in stranded_gains(attributes.authored, attributes.apis):
-        if (gain := attributes.number(name)) and gain.si:
+        if (gain := attributes.any_number(name)) and gain.si:
             api = f"PhysicsDriveAPI:{name.split(':')[1]}"
             detail = f"{name} = {gain.si:g} is written without {api}, so the joint has no drive."
             attributes.complain(

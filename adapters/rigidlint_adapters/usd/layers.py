@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ from pxr import Ar, Sdf, Tf, Usd
 
 from rigidlint.scene import Reading, UnreadableError
 from rigidlint.scene.formats import Stamp, stamp
+from rigidlint_adapters.usd.schema import PHYSICS_PREFIXES
 
 SIGNATURES = {
     ".usda": (b"#usda",),
@@ -58,6 +60,8 @@ def explain_failure(path: str, diagnostics: str) -> str:
 
 
 def open_layer(path: str) -> Any:
+    if path.encode(errors="replace") != os.fsencode(path):
+        raise UnreadableError("USD cannot open a file whose name is not UTF-8")
     diagnostics = ""
     try:
         now, layer = stamp(path), Sdf.Layer.Find(path)
@@ -85,33 +89,89 @@ def prim_specs(root: Any) -> Iterator[Any]:
             stack.extend(variant.primSpec for variant in variant_set.variants)
 
 
-def payloads_of(layer: Any) -> set[str]:
-    specs = (spec for spec in prim_specs(layer.pseudoRoot) if spec.hasPayloads)
-    return {arc.assetPath for spec in specs for arc in spec.payloadList.GetAddedOrExplicitItems()}
+def is_concrete(spec: Any) -> bool:
+    """Whether it and the prims above it are neither classes nor switched off."""
+    above = (spec.layer.GetPrimAtPath(path) for path in spec.path.GetPrefixes())
+    return all(prim.specifier != Sdf.SpecifierClass and prim.active for prim in above if prim)
 
 
-def hold_dependencies(root: Any, reading: Reading) -> list[Any]:
-    """Open every layer that any variant can reach, before USD would block on a pipe among them."""
-    layers, seen = [root], {root.realPath}
+def payloads_of(layer: Any) -> Iterator[Any]:
+    for spec in prim_specs(layer.pseudoRoot):
+        if spec.hasPayloads and is_concrete(spec):
+            yield from spec.payloadList.GetAddedOrExplicitItems()
+
+
+def has_physics_outside(layer: Any, targets: set[Any]) -> bool:
+    """Whether payloads of these prims leave out some of a layer's bodies, colliders or joints."""
+    roots = [path or layer.GetDefaultPrimAsPath() for path in targets]
+    stack = list(layer.rootPrims)
+    for spec in stack:
+        if spec.specifier != Sdf.SpecifierClass and spec.path not in roots:
+            if any(
+                name.endswith(("RigidBodyAPI", "CollisionAPI", "Joint"))
+                for name in schemas_in(spec)
+            ):
+                return True
+            stack += spec.nameChildren
+    return False
+
+
+def schemas_in(spec: Any) -> list[str]:
+    listed = spec.GetInfo("apiSchemas") if spec.HasInfo("apiSchemas") else None
+    return [
+        spec.typeName,
+        *((*listed.GetAddedOrExplicitItems(), *listed.deletedItems) if listed else ()),
+    ]
+
+
+def mentions_physics(spec: Any) -> bool:
+    return any(name.lower().startswith(PHYSICS_PREFIXES) for name in schemas_in(spec))
+
+
+def locate_asset(layer: Any, asset: str, reading: Reading) -> str:
+    """The file that an asset path leads to. A bare name has several places to be looked for."""
+    search = os.environ.get("PXR_AR_DEFAULT_SEARCH_PATH", "").split(os.pathsep)
+    for folder in (
+        os.path.dirname(layer.realPath),
+        *(() if asset.startswith(".") else ("", *search)),
+    ):
+        reading.depend_on(os.path.join(folder, asset))
+    located = Sdf.Layer.SplitIdentifier(Sdf.ComputeAssetPathRelativeToLayer(layer, asset))[0]
+    path = os.path.abspath(Ar.SplitPackageRelativePathOuter(located)[0])
+    reading.depend_on(path)
+    if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
+        raise UnreadableError(f"it refers to {asset}, which is not a regular file")
+    return path
+
+
+def hold_dependencies(root: Any, reading: Reading) -> tuple[list[Any], set[str]]:
+    """Open every layer that any variant can reach, before USD would block on a pipe among them.
+
+    Also gives the files that are pulled in whole, as sublayers or payloads.
+    """
+    layers, opened = [root], {root.realPath: root}
+    whole, targets = set[str](), defaultdict(set)
     for layer in layers:
-        assets = set(layer.GetCompositionAssetDependencies()) - {""}
-        sublayers = set(layer.subLayerPaths)
-        parts = sublayers | (payloads_of(layer) if assets - sublayers else set())
-        for asset in sorted(asset for asset in assets if not REMOTE.match(asset)):
-            located = Sdf.ComputeAssetPathRelativeToLayer(layer, asset)
-            path, inner = Ar.SplitPackageRelativePathOuter(Sdf.Layer.SplitIdentifier(located)[0])
-            # A bare name is looked for beside its layer first, and then on the search path.
-            reading.depend_on(os.path.join(os.path.dirname(layer.realPath), asset))
-            reading.depend_on(path, part=asset in parts and not inner)
-            if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
-                raise UnreadableError(f"it refers to {asset}, which is not a regular file")
-            if os.path.isfile(path) and (path := os.path.abspath(path)) not in seen:
-                seen.add(path)
-                try:
-                    layers.append(open_layer(path))
-                except (UnreadableError, OSError):
-                    continue  # composition reports it, if it is really used
-    return layers
+        assets = sorted(
+            a for a in layer.GetCompositionAssetDependencies() if a and not REMOTE.match(a)
+        )
+        paths = {asset: locate_asset(layer, asset, reading) for asset in assets}
+        sublayers = paths.keys() & set(layer.subLayerPaths)
+        whole.update(paths[asset] for asset in sublayers)
+        for payload in payloads_of(layer) if paths.keys() - sublayers else ():
+            if payload.assetPath in paths:
+                targets[paths[payload.assetPath]].add(payload.primPath)
+        for path in (
+            path for path in paths.values() if path not in opened and os.path.isfile(path)
+        ):
+            opened[path] = None
+            with suppress(UnreadableError, OSError):  # composition reports it, if it is really used
+                opened[path] = open_layer(path)
+                layers.append(opened[path])
+    for path, prims in targets.items():
+        if opened.get(path) and not has_physics_outside(opened[path], prims):
+            whole.add(path)
+    return layers, whole
 
 
 class Opener:
@@ -121,7 +181,9 @@ class Opener:
         self.reading = reading
         self.given = source if isinstance(source, Usd.Stage) else None
         self.root = source.GetRootLayer() if self.given else open_layer(os.path.abspath(source))
-        self.held = [] if self.given else hold_dependencies(self.root, reading)
+        self.held, self.whole = (
+            ([], set[str]()) if self.given else hold_dependencies(self.root, reading)
+        )
 
     def open(self, edits: Any = None) -> Any:
         """`edits` is a layer of opinions stronger than all others."""
@@ -138,6 +200,7 @@ class Opener:
         except Tf.ErrorException:
             raise UnreadableError("it, or a layer that it uses, is damaged") from None
         for layer in stage.GetUsedLayers():
-            if layer.realPath:
-                self.reading.depend_on(Ar.SplitPackageRelativePathOuter(layer.realPath)[0])
+            if path := Ar.SplitPackageRelativePathOuter(layer.realPath)[0]:
+                self.reading.depend_on(path, part=path in self.whole)
+                self.reading.reusable &= not layer.dirty  # this process has unsaved edits to it
         return stage

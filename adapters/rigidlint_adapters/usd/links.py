@@ -48,6 +48,7 @@ class Links:
         self.actuators: list[Attributes] = []
         self.owned: list[tuple[Body | Collider, str]] = []
         self.mobile: list[Articulation] = []
+        self.anchors: list[Any] = []  # the joint targets that are no bodies
         self.bodies: dict[str, Body] = {}
         self.unopened: dict[str, Problem] = {}
 
@@ -153,6 +154,8 @@ class Links:
         elif not prim.IsA(UsdGeom.Xformable):
             flaw = "has no transform to attach to"
         else:
+            self.anchors.append(targets[0])
+            end.scenery = None if end.body else path
             end.base = self.placement.poses([self.placement.matrix(prim, attributes.context)])[0]
         if len(targets) > 1:
             flaw = f"is one of {len(targets)} targets, and engines use only the first"

@@ -4,7 +4,7 @@ from math import isfinite
 
 from pxr import Usd, Vt
 
-from rigidlint.scene import Inertial, Trouble, Value, Vector
+from rigidlint.scene import Inertial, Setting, Trouble, Value, Vector
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Attributes
 from rigidlint_adapters.usd.traversal import DEFINED, schemas_of
@@ -16,7 +16,7 @@ OWN_AXES: Value[Vector] = Value((1.0, 0.0, 0.0, 0.0), "newton:inertia", authored
 def ignore_mass(attributes: Attributes, reason: str, remedy: str) -> None:
     """Complain of any mass or density on a prim from which engines read none."""
     for name in (MASS, DENSITY):
-        if (value := attributes.number(name)) and value.si:
+        if (value := attributes.any_number(name)) and value.si:
             detail = f"{name} = {value.si:g} {reason}, so engines ignore it."
             attributes.complain(Trouble.UNREAD_MASS, detail, remedy, name)
 
@@ -25,7 +25,7 @@ def read_amount(
     attributes: Attributes, name: str, factor: float, animated: bool
 ) -> tuple[Value[float] | None, tuple[Value[float], ...]]:
     """A mass or density, and its time samples."""
-    value = attributes.number(name, factor)
+    value = attributes.any_number(name, factor)
     if value is None:
         return None, ()
     if (declared := attributes.declared_type(name)) != "float":
@@ -90,3 +90,9 @@ def read_mass(attributes: Attributes, animated: bool) -> Inertial | None:
         if context.holder and inertial.mass:
             context.holder.stray_mass += inertial.mass.si
     return inertial
+
+
+def material_density(attributes: Attributes) -> list[Setting]:
+    field = schema.MATERIAL_DENSITY
+    density, _ = read_amount(attributes, DENSITY, attributes.units.factor(field), animated=False)
+    return [Setting(field.parameter, density)] if density else []

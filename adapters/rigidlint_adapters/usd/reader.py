@@ -27,7 +27,7 @@ from rigidlint_adapters.usd.attributes import AXES, Attributes, read_units
 from rigidlint_adapters.usd.colliders import GeometryReader
 from rigidlint_adapters.usd.links import Links
 from rigidlint_adapters.usd.locations import Locator
-from rigidlint_adapters.usd.masses import DENSITY, MASS, read_mass
+from rigidlint_adapters.usd.masses import DENSITY, MASS, material_density, read_mass
 from rigidlint_adapters.usd.placement import Placement
 from rigidlint_adapters.usd.traversal import Context, copies, is_only_animated, schemas_of
 from rigidlint_adapters.usd.worlds import read_world
@@ -61,7 +61,7 @@ class StageReader:
         )
         self.links = Links(self.scene, stage, self.placement, self.units, reading)
         self.animated = any(layer.ListAllTimeSamples() for layer in stage.GetUsedLayers())
-        self.varied: list[Any] = []  # prims with variant sets
+        self.varied: dict[Any, None] = {}  # prims with variant sets
         self.copy_count = 0
 
     def read(self) -> Scene:
@@ -70,8 +70,8 @@ class StageReader:
         while stack:
             prim, context = stack.pop()
             kind, apis = schemas_of(prim)
-            if prim.HasVariantSets() and not context.copy:
-                self.varied.append(prim)
+            if prim.HasVariantSets():
+                self.varied[prim] = None
             if self.animated and context.posed and is_only_animated(prim):
                 context = replace(context, posed=False)
             if (
@@ -133,7 +133,7 @@ class StageReader:
             attributes.complain(Trouble.NO_SHAPE, detail, "apply PhysicsCollisionAPI as well.")
         if schema.MATERIAL in apis:
             settings = attributes.settings("physics:", "newton:", "mjc:")
-            settings += attributes.setting(DENSITY, schema.MATERIAL_DENSITY)
+            settings += material_density(attributes)
             scene.materials.append(entity := Material(**attributes.identity(), settings=settings))
         if attributes.kind == "PhysicsScene":
             scene.worlds.append(entity := read_world(attributes, scene.up))
@@ -158,8 +158,10 @@ class StageReader:
             instanced=prim.IsInstanceProxy() and not context.copy,
             posed=context.posed,
         )
-        if context.holder:
-            body.resets_transform = self.placement.transforms.GetLocalTransformation(prim)[1]
+        between = prim
+        while context.holder and between and between != context.holder.origin:
+            body.resets_transform |= self.placement.transforms.GetLocalTransformation(between)[1]
+            between = between.GetParent()
         if attributes.flag(NO_GRAVITY, False):
             body.settings.append(Setting(FALLS, Value(False, NO_GRAVITY, True)))
         self.scene.bodies.append(body)

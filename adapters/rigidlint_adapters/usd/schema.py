@@ -145,6 +145,7 @@ _FIELDS = {
 FIELDS = {name: f._replace(parameter=_owned(name, f.parameter)) for name, f in _FIELDS.items()}
 MATERIAL_DENSITY = Field(Parameter("density", "material", 0, unit="kg/m³"), -3, 1)
 
+AXIS_NAMES = ("angular", "linear", "distance", "transX", "transY", "transZ", "rotX", "rotY", "rotZ")
 # Under `drive:<axis>:physics:`.
 DRIVE_FIELDS = {
     "stiffness": AxisField(common.STIFFNESS, 1, -1),

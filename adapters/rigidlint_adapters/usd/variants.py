@@ -7,7 +7,7 @@ from typing import Any
 from pxr import Sdf
 
 from rigidlint.scene import Entity, Problem, Reading, Scene, Trouble
-from rigidlint_adapters.usd.layers import Opener, prim_specs, quietly
+from rigidlint_adapters.usd.layers import Opener, mentions_physics, prim_specs, quietly
 from rigidlint_adapters.usd.reader import StageReader
 from rigidlint_adapters.usd.schema import PHYSICS_PREFIXES
 
@@ -16,25 +16,20 @@ LOOKS = ("primvars:", "inputs:", "outputs:", "info:", "visibility", "purpose", "
 SHADING_TYPES = ("Shader", "NodeGraph")
 
 
-def mentions_physics(spec: Any) -> bool:
-    listed = spec.GetInfo("apiSchemas") if spec.HasInfo("apiSchemas") else None
-    schemas = [*listed.GetAddedOrExplicitItems(), *listed.deletedItems] if listed else []
-    return any(name.lower().startswith(PHYSICS_PREFIXES) for name in (spec.typeName, *schemas))
-
-
 class Relevance:
     """Decides from a variant set's own specs, without composing them, whether it can matter."""
 
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
+    def __init__(self, scene: Scene, anchors: list[Any]) -> None:
+        self.scene, self.anchors = scene, anchors
         self.physical_layers: dict[str, bool] = {}
 
     @cached_property
     def physical(self) -> set[Any]:
-        """The paths of physics prims, and of those above them."""
+        """The paths of physics prims and of what joints hold on to, and of those above them."""
         scene = self.scene
         entities = (*scene.bodies, *scene.colliders, *scene.joints, *scene.worlds, *scene.materials)
-        return {path for entity in entities for path in entity.origin.GetPath().GetPrefixes()}
+        paths = (*(entity.origin.GetPath() for entity in entities), *self.anchors)
+        return {above for path in paths for above in path.GetPrefixes()}
 
     def set_matters(self, prim: Any, variant_set: Any) -> bool:
         for variant in variant_set.variants:
@@ -42,7 +37,11 @@ class Relevance:
                 if spec.typeName in SHADING_TYPES:
                     continue
                 own, owner = (s.path.StripAllVariantSelections() for s in (spec, variant_set.owner))
-                physical = own.ReplacePrefix(owner, prim.GetPath()) in self.physical
+                path = own.ReplacePrefix(owner, prim.GetPath())
+                there = prim.GetStage().GetPrimAtPath(path)  # a class may be referenced by anything
+                physical = path in self.physical or (
+                    there and (there.IsAbstract() or not there.IsDefined())
+                )
                 if mentions_physics(spec) or self.spec_matters(spec, physical=physical):
                     return True
         return False
@@ -60,7 +59,8 @@ class Relevance:
         if assets and (physical or any(self.asset_matters(spec.layer, a) for a in assets)):
             return True
         return any(
-            name.startswith(PHYSICS_PREFIXES) or (physical and not self.is_look(prop))
+            name.startswith((*PHYSICS_PREFIXES, "collection:colliders"))
+            or (physical and not self.is_look(prop))
             for name, prop in spec.properties.items()
         )
 
@@ -89,7 +89,7 @@ class Relevance:
 
 def other_variants(reader: StageReader) -> Iterator[tuple[Any, str, str]]:
     """(prim, set, variant) for each choice not made. Copies of one authored set count once."""
-    relevance, seen = Relevance(reader.scene), set()
+    relevance, seen = Relevance(reader.scene, reader.links.anchors), set()
     matters: dict[Any, bool] = {}
     for prim in reader.varied:
         for name in prim.GetVariantSets().GetNames():

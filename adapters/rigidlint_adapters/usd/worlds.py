@@ -25,7 +25,12 @@ def read_gravity(attributes: Attributes, up: Vector) -> Value[Vector]:
 
 def read_world(attributes: Attributes, up: Vector) -> World:
     settings = attributes.settings("physxScene:", "newton:", "mjc:option:")
-    world = World(**attributes.identity(), gravity=read_gravity(attributes, up), settings=settings)
+    world = World(
+        **attributes.identity(),
+        gravity=read_gravity(attributes, up),
+        settings=settings,
+        direction_field="physics:gravityDirection",
+    )
     if (step := world.setting("time-step")) and 0 < step.si < inf:
         settings.append(Setting(STEP_RATE, Value(1 / step.si, step.field, step.written)))
     return world

@@ -38,6 +38,7 @@ from rigidlint_adapters.x3d.nodes import Node, Site, locate
 from rigidlint_adapters.x3d.survey import physics_nodes
 
 OWN_AXES: Value[Vector] = Value((1.0, 0.0, 0.0, 0.0), "inertia", authored=False)
+STRUCTURE = ("position", "orientation", "enabled", "geometry", "body1", "body2", "anchorPoint")
 SAME_PLACE = 1e-4  # metres; editors save positions with six digits
 
 
@@ -60,6 +61,7 @@ class SceneBuilder:
         self.scene = Scene(path="/", dialect=model.DIALECT, problems=linker.problems, locate=locate)
         self.nodes = physics_nodes(linker.roots)
         self.known_problems = set(linker.problems)
+        self.dangling = linker.dangling
         self.paths: Counter[str] = Counter()
         self.world_of: dict[Node, World] = {}
         self.bodies: dict[Node, Body] = {}
@@ -77,6 +79,12 @@ class SceneBuilder:
             for node in self.each(kind):
                 self.add_joint(node)
         self.add_contacts(dict(zip(self.scene.worlds, contacts)))
+        for sensor in map(Fields, self.each("CollisionSensor")):
+            self.blame(Entity(**self.identity(sensor.node)), sensor.pending)
+        if self.scene.has_physics:
+            self.scene.problems += [
+                p for p in dict.fromkeys(self.dangling) if p not in self.known_problems
+            ]
         self.place()
         return self.scene
 
@@ -88,9 +96,10 @@ class SceneBuilder:
         name = node.name or node.kind
         path = f"{within}/{name.rpartition('/')[2]}" if within else name
         self.paths[path] += 1
+        driven = not node.driven.isdisjoint(STRUCTURE)
         if not node.name or self.paths[path] > 1:
             path = f"{path}[{self.paths[path]}]"
-        return {"path": path, "name": path.rpartition("/")[2], "origin": node}
+        return {"path": path, "name": path.rpartition("/")[2], "origin": node, "driven": driven}
 
     def blame(self, entity: Entity, problems: list[Problem]) -> None:
         for problem in problems:
@@ -200,7 +209,10 @@ class SceneBuilder:
             chain += held.get("collidable", [])[-1:]
             if link is chain[-1]:
                 collider.shape = self.final_shape(fields, held.get("shape", []))
-            self.blame(collider, fields.pending)
+            wanted = (
+                p for p in fields.pending if collider.enabled or p.trouble is not Trouble.NO_SHAPE
+            )
+            self.blame(collider, list(wanted))
         assert frame is not None
         collider.enabled &= body is None or body.enabled
         self.scene.colliders.append(collider)
@@ -272,23 +284,30 @@ class SceneBuilder:
         }
 
     def add_contacts(self, contacts: dict[World, list[Node]]) -> None:
-        owners = {node: world for world, nodes in contacts.items() for node in nodes}
         users: dict[Node, list[Collider]] = {}
         for collider, chain in self.chains.items():
-            collider.listed = not (
-                collider.body and collider.body.world and contacts[collider.body.world]
-            )
             for link in chain:
                 users.setdefault(link, []).append(collider)
+        owners = {node: world for world, nodes in contacts.items() for node in nodes}
+        listed, selective = set[Collider](), {world for world, nodes in contacts.items() if nodes}
         for node in self.each("CollisionCollection"):
             material, members = self.add_material(node)
+            # One that is wired through a sensor belongs to the world of the bodies that it lists.
+            worlds = {c.body.world for member in members for c in users.get(member, ()) if c.body}
+            world = owners.get(node) or (worlds.pop() if len(worlds) == 1 else None)
+            selective.update([world] if world else [])
             for member, enabled in members.items():
                 if member not in users:
                     users[member] = [scenery := self.add_collider(member, None, None)]
-                    scenery.world, scenery.enabled = owners.get(node), scenery.enabled and enabled
+                    scenery.world, scenery.enabled = world, scenery.enabled and enabled
                 for collider in users[member]:
                     collider.material = collider.material or material
-                    collider.listed |= enabled
+                    collider.world = collider.world if collider.world is world else None
+                listed.update(users[member] if enabled else ())
+        for collider in self.scene.colliders:
+            collider.listed = (
+                collider in listed or not collider.body or collider.body.world not in selective
+            )
 
     def place(self) -> None:
         positions = np.reshape([position for _, position, _ in self.frames], (-1, 3))

@@ -12,6 +12,7 @@ from rigidlint_adapters.x3d import model
 from rigidlint_adapters.x3d.nodes import Link, Node, Site
 from rigidlint_adapters.x3d.values import NOT_ITS_TYPE, describe, parser_for
 
+SIDES = ("body1", "body2")
 # Attributes that web pages and x3dom put on any node.
 PAGE_ATTRIBUTES = ("on", "data-", "{", "xml", "render", "transform", "USE")
 
@@ -136,7 +137,9 @@ class Fields:
             if child.absence:
                 if container in accepted or container not in self.declared:
                     self.pending.append(child.absence)
-            elif container in accepted and child.kind in accepted[container]:
+            elif child.kind in accepted.get(container, ()) and not (
+                container in SIDES and found[container]
+            ):
                 found[container].append(child)
             else:
                 misplaced.append((link, container))
@@ -162,8 +165,14 @@ class Fields:
             self.complain(
                 Trouble.MISPLACED_NODE, detail, f'write containerField="{meant}".', meant, site
             )
-        elif self.node.kind in model.PHYSICS_NODES and (
-            container in accepted or kind in model.PHYSICS_NODES or kind == "Shape"
+        elif self.node.kind not in model.PHYSICS_NODES or kind.startswith("Metadata"):
+            return
+        elif not model.declarations(kind) and (guess := nearest(kind, model.PHYSICS_NODES)):
+            detail = f"X3D has no node {kind}, so players drop it."
+            self.complain(Trouble.MISPLACED_NODE, detail, f"did you mean {guess}?", container, site)
+        elif (
+            container in (*accepted, "children")
+            or kind in model.PHYSICS_NODES | model.GEOMETRY_NODES
         ):
             detail = f"A {self.node.kind} cannot hold a {kind}, so players drop it."
             takes = ", ".join(sorted(set().union(*accepted.values())))

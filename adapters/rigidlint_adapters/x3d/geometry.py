@@ -116,7 +116,13 @@ def face_set(fields: Fields) -> Faces:
     for coordinates in map(Fields, fields.children()["coord"][-1:]):
         points = coordinates.value("point", LENGTH).si
         fields.pending += coordinates.pending
-    return Faces(points, *FACE_SETS[fields.node.kind](fields, len(points)))
+    counts, indices = FACE_SETS[fields.node.kind](fields, len(points))
+    if len(indices) and indices.min() >= 0 and indices.max() < len(points):
+        used = np.zeros(len(points), bool)  # shapes often share one Coordinate node
+        used[indices] = True
+        if not used.all():
+            points, indices = points[used], (np.cumsum(used) - 1)[indices]
+    return Faces(points, counts, indices)
 
 
 def read_shape(fields: Fields) -> Shape | None:

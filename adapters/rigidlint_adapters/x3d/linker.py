@@ -1,5 +1,6 @@
 """Resolving names: DEF and USE, prototypes, Inlines and routes."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -16,6 +17,7 @@ from rigidlint_adapters.x3d.values import empty_value, strings
 MAX_COPIED_NODES = 1_000_000  # made by prototypes, and by Inlines of a file that was used before
 MAX_EXPANSIONS = 200_000  # of prototypes and Inlines
 DECLARATIONS = ("ProtoDeclare", "ExternProtoDeclare")
+LOOKS = re.compile("(?i)appearance|material|texture|shader|metadata|value")
 EVENTS = ("inputOnly", "outputOnly", "eventIn", "eventOut")
 WIRING = ("ROUTE", "IMPORT", "EXPORT")
 
@@ -53,6 +55,7 @@ class Linker:
         self.roots: list[Link] = []
         self.problems: list[Problem] = []
         self.missing: dict[Element, Problem] = {}  # by the declaration that could not be read
+        self.dangling: list[Problem] = []
         self.linked: set[Document] = set()
         self.unnamed: Counter[str] = Counter()
         self.copied = self.expansions = 0
@@ -79,6 +82,9 @@ class Linker:
                     scope.names[str(item.get("AS") or name)] = inner.exports[name]
         for link in scope.forward:
             link.node = scope.names.get(str(link.element.get("USE")), link.node)
+            absence, looks = link.node.absence, LOOKS.search(f"{link.element.tag} {link.container}")
+            if absence and absence.trouble is Trouble.DANGLING_NAME and not looks:
+                self.dangling += [absence] * (link.element is link.node.element)
         for item in scope.wiring:
             if item.tag == "EXPORT" and (node := scope.names.get(str(item.get("localDEF")))):
                 scope.exports[str(item.get("AS") or item.get("localDEF"))] = node

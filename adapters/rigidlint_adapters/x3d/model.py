@@ -69,6 +69,7 @@ DEFAULT_CONTAINERS = {
 }
 OLD_NAMES = {
     "mustOutput": "forceOutput",
+    "collidables": "collider",
     **{
         f"stop{name}{axis}": f"stop{axis}{name}"
         for name in ("Bounce", "ConstantForceMix", "ErrorCorrection")

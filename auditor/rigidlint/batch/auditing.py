@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from rigidlint.batch.config import Configs
-from rigidlint.batch.discovery import Target, discover
+from rigidlint.batch.discovery import Target, absolute, discover
 from rigidlint.batch.errors import UsageError
 from rigidlint.batch.formats import format_name
 from rigidlint.batch.ledgers import LedgerDetail
@@ -50,7 +50,7 @@ def examine(
         claims = owners.get(index, ())
         return not ordered[index].named and any(o < index or index not in owners[o] for o in claims)
 
-    tasks = [make_task(os.path.abspath(target.path)) for target in ordered]
+    tasks = [make_task(absolute(target.path)) for target in ordered]
     for index, outcome in runner.run(tasks, lambda i: is_part(i) and min(owners[i]) < i):
         assert outcome.file
         results[index] = outcome.file
@@ -96,7 +96,7 @@ def audit_sources(
         config = configs.for_source(source)
         return CheckTask(
             source=source,
-            rules=config.rules,
+            rules=config.rules_among(check_rules()),
             packages=config.packages,
             ledger=ledger,
             triangles=triangles,
@@ -107,8 +107,7 @@ def audit_sources(
         assert outcome.file
         outcome.file.path = f"<{type(objects[index]).__name__}>"
         report.files.append(outcome.file)
-    whole_folder = any(not target.named for target in targets)
     for result in report.files:
-        judge.settle(result, configs.for_source(result.path), whole_folder=whole_folder)
+        judge.settle(result, configs.for_source(result.path))
     judge.finish()
     return report

@@ -3,12 +3,13 @@
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
+from rigidlint.batch.discovery import absolute
 from rigidlint.batch.errors import UsageError
 from rigidlint.batch.results import Entry
 from rigidlint.rules.findings import RANK, Copy, Finding, Severity
@@ -36,13 +37,17 @@ class Stored(Header):
     findings: list[Record]
 
 
-def record_of(baseline: str, entry: Entry, finding: Finding, copy: Copy) -> Record:
-    folder, name = os.path.split(os.path.abspath(entry.path))
+def file_key(baseline: str, path: str) -> str:
+    folder, name = os.path.split(absolute(path))
     file = os.path.relpath(
         os.path.join(os.path.realpath(folder), name), os.path.realpath(os.path.dirname(baseline))
     )
+    return os.fsencode(Path(file).as_posix()).decode(errors="backslashreplace")
+
+
+def record_of(baseline: str, entry: Entry, finding: Finding, copy: Copy) -> Record:
     return Record(
-        os.fsencode(Path(file).as_posix()).decode(errors="backslashreplace"),
+        file_key(baseline, entry.path),
         finding.rule,
         copy.object,
         finding.severity,
@@ -92,11 +97,19 @@ def write_atomically(path: str, data: bytes) -> None:
         raise UsageError(f"{path} cannot be written: {error.strerror}") from None
 
 
-def write_baseline(path: str, entries: Iterable[Entry]) -> int:
-    """One sorted line per finding, which diffs well. Returns how many there are."""
-    records = sorted(
-        record_of(path, e, f, c) for e in entries for f in e.findings for c in f.instances
+def write_baseline(path: str, entries: Sequence[Entry], rules: Collection[str]) -> int:
+    """One sorted line per finding, which diffs well. Returns how many this run gave.
+
+    Earlier records stay where this run says nothing: of other files, or of rules that did not run.
+    """
+    found = [(e, f) for e in entries for f in e.findings if not f.crashed]
+    fresh = [record_of(path, entry, f, copy) for entry, f in found for copy in f.instances]
+    covered = {file_key(path, e.path) for e in entries if e.findings or e.status != "unreadable"}
+    earlier = (
+        Baseline(path).unused.elements() if os.path.exists(path) and os.path.getsize(path) else ()
     )
+    kept = (r for r in earlier if r.file not in covered or r.rule not in rules)
+    records = sorted([*fresh, *(r for r in kept if Path(path).parent.joinpath(r.file).exists())])
     lines = b",\n".join(b"    " + msgspec.json.encode(record) for record in records)
     write_atomically(path, b'{\n  "version": %d,\n  "findings": [\n%b\n  ]\n}\n' % (VERSION, lines))
-    return len(records)
+    return len(fresh)

@@ -15,7 +15,8 @@ import xxhash
 from rigidlint.batch.digests import digest
 from rigidlint.batch.formats import formats
 from rigidlint.batch.tasks import Outcome, Task
-from rigidlint.rules.catalogue import check_rules
+from rigidlint.batch.workers import library_variables
+from rigidlint.rules.catalogue import check_rules, plugin_modules
 from rigidlint.scene.formats import stamp
 
 MAX_BYTES = 256 << 20
@@ -34,6 +35,11 @@ def cache_folder() -> Path:
     return user_cache_path("rigidlint")
 
 
+def is_loose(file: str | None) -> bool:
+    """Whether a module's file is outside Python and its packages, so that no version covers it."""
+    return file is not None and not file.startswith((sys.prefix, sys.base_prefix))
+
+
 @cache
 def code_fingerprint() -> bytes:
     """Every installed package's version, and the source files of our own and of extensions."""
@@ -42,7 +48,10 @@ def code_fingerprint() -> bytes:
         with suppress(OSError):
             facts += sorted(name for name in os.listdir(folder or ".") if name.endswith("-info"))
     functions = [*(rule.check for rule in check_rules().values()), *(f.read for f in formats())]
-    for name in sorted({function.__module__.partition(".")[0] for function in functions}):
+    helpers = (n for n in plugin_modules if is_loose(getattr(sys.modules.get(n), "__file__", None)))
+    for name in sorted(
+        {n.partition(".")[0] for n in (*(f.__module__ for f in functions), *helpers)}
+    ):
         module = sys.modules[name]
         files = [str(f) for top in getattr(module, "__path__", ()) for f in Path(top).rglob("*.py")]
         facts += [(file, stamp(file)) for file in sorted(files or [str(module.__file__)])]
@@ -54,11 +63,8 @@ class Cache:
 
     def __init__(self) -> None:
         self.path = cache_folder() / "results.sqlite"
-        settings = sorted(
-            item for item in os.environ.items() if item[0].startswith(("PXR_", "USD"))
-        )
         # USD looks for bare layer names in the working directory too.
-        self.context = code_fingerprint() + ascii((settings, os.getcwd())).encode()
+        self.context = code_fingerprint() + ascii((library_variables(), os.getcwd())).encode()
         self.fresh: dict[bytes, bytes] = {}
         self.hits: list[bytes] = []
 

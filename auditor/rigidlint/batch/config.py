@@ -18,12 +18,13 @@ from rigidlint.rules.findings import RANK, Severity
 from rigidlint.rules.rule import Description
 
 FailOn = Literal["error", "warning", "info", "never"]
+Words = Annotated[str, Meta(pattern=r"\S")]
 FILE_NAMES = (".rigidlint.toml", "rigidlint.toml", "pyproject.toml")
 
 
 class Waiver(Struct, frozen=True, forbid_unknown_fields=True):
-    rule: str
-    reason: Annotated[str, Meta(pattern=r"\S")]
+    rule: Words
+    reason: Words
     file: str = "*"
     object: str = "*"
 
@@ -92,23 +93,25 @@ class Config:
         if profile and profile not in PROFILES:
             raise unknown("profile", profile, PROFILES)
         severities = dict(PROFILES[profile]) if profile else {}
-        for selector, severity in options.severities.items():
-            severities.update(dict.fromkeys(rule_names([selector]), severity))
+        for selector in sorted(options.severities, key=lambda key: -len(rule_names([key]))):
+            severities.update(dict.fromkeys(rule_names([selector]), options.severities[selector]))
         for name, given in options.options.items():
             if name not in check_rules():
                 raise unknown("rule", name, check_rules())
             for key in given.keys() - check_rules()[name].options.keys():
                 raise unknown(f"option of {name}", key, check_rules()[name].options)
         selected = rule_names(options.select) if options.select is not None else None
+        if selected and DIFF_RULES.keys().isdisjoint(selected):
+            selected += tuple(DIFF_RULES)  # a file that speaks only of `check` leaves `diff` whole
         ignored = set(rule_names(options.ignore))
         if overrides.select is not None:  # as in ruff, a selection starts afresh
             selected = rule_names(overrides.select)
             ignored -= set(selected)
-        if selected == ():
-            raise UsageError("no rule is selected")
         ignored.update(rule_names(overrides.ignore))
         self.rules = RuleSettings(selected, tuple(sorted(ignored)), severities, options.options)
         self.waived_rules = {waiver: rule_names([waiver.rule]) for waiver in options.waivers}
+        for patterns in filter(None, (options.exclude, tuple(w.file for w in options.waivers))):
+            path_patterns(patterns)
         self.given_packages = overrides.packages
 
     @cached_property
@@ -117,6 +120,12 @@ class Config:
             name: os.path.join(self.folder, path) for name, path in self.options.packages.items()
         }
         return {name: os.path.abspath(path) for name, path in (own | self.given_packages).items()}
+
+    def rules_among(self, names: Iterable[str]) -> RuleSettings:
+        """The settings for a command that has these rules. With none, anything would pass."""
+        if not any(map(self.rules.wants, names)):
+            raise UsageError("no rule of this command is selected")
+        return self.rules
 
     def matches(self, patterns: tuple[str, ...], path: str, *, is_folder: bool = False) -> bool:
         relative = os.path.relpath(path, self.folder)
@@ -137,8 +146,9 @@ def read_options(path: str) -> Options | None:
         if shared and b"rigidlint" not in data:
             return None
         table: Any = tomllib.loads(data.decode("utf-8-sig"))
-        if shared or "tool" in table:
-            table = table["tool"].get("rigidlint") if isinstance(table.get("tool"), dict) else None
+        tools = table["tool"] if isinstance(table.get("tool"), dict) else {}
+        if shared or (table.keys() == {"tool"} and "rigidlint" in tools):
+            table = tools.get("rigidlint")
         return None if table is None else msgspec.convert(table, Options)
     except OSError as error:
         raise UsageError(f"it cannot be read: {error.strerror}") from None

@@ -1,6 +1,7 @@
 """Comparing two files, or the files of two folders pair by pair."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import product
@@ -8,6 +9,7 @@ from pathlib import PurePath
 
 from rigidlint.batch.auditing import examine, find_targets, triangle_budget
 from rigidlint.batch.config import Configs
+from rigidlint.batch.discovery import absolute
 from rigidlint.batch.errors import UsageError
 from rigidlint.batch.results import DiffReport, FileResult, PairResult
 from rigidlint.batch.runner import IN_PROCESS, Runner
@@ -25,7 +27,7 @@ def bare(path: PurePath) -> PurePath:
 
 def by_folder(path: PurePath) -> Iterable[object]:
     """Converters write `name/anything.usda`, with layers beside it."""
-    return [part.casefold() for part in bare(path).parts]
+    return [re.sub(r"\W", "_", part).casefold() for part in bare(path).parts]
 
 
 def by_path(path: PurePath) -> Iterable[object]:
@@ -42,7 +44,7 @@ KEYS: tuple[Callable[[PurePath], Iterable[object]], ...] = (
 
 
 def pair_files(folders: list[str], files: list[list[FileResult]]) -> list[tuple[str, str]]:
-    """A part pairs only by its name, with an asset: a scene may include the robot that was converted."""
+    """A part may pair by its name with an asset, since a scene can include a whole robot."""
     pairs: list[tuple[str, str]] = []
     taken: list[set[str]] = [set(), set()]
     for keys_of in KEYS:
@@ -139,12 +141,12 @@ def diff_sources(
     tasks: list[Task] = []
     for pair in pairs:
         config = configs.for_source(pair[1])
-        first, second = (os.path.abspath(side) if isinstance(side, str) else side for side in pair)
+        first, second = (absolute(side) if isinstance(side, str) else side for side in pair)
         tasks.append(
             DiffTask(
                 source=first,
                 converted=second,
-                rules=config.rules,
+                rules=config.rules_among(DIFF_RULES),
                 tolerances=config.options.tolerances,
                 packages=configs.for_source(pair[0]).packages | config.packages,
                 triangles=triangle_budget(len(pairs)) if pictures else 0,
@@ -161,7 +163,7 @@ def diff_sources(
     report.pairs.sort(key=lambda pair: (pair.source is None, pair.title))
     for result in report.pairs:
         config = configs.for_source(result.path)
-        judge.settle(result, config, whole_folder=len(report.pairs) > 1)
+        judge.settle(result, config)
         if result.converted is None and config.fail_on != "never":
             report.failing.add(result.title)
     judge.finish()

@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from rigidlint.batch.config import Configs
 from rigidlint.batch.errors import UsageError
-from rigidlint.batch.formats import format_of
+from rigidlint.batch.formats import format_of, formats
+from rigidlint.scene.formats import LFS_POINTER
 
 NEVER_ASSETS = ("__MACOSX", "__pycache__", "node_modules")
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
@@ -16,6 +19,23 @@ class Target(NamedTuple):
     path: str  # as the user would write it
     real: str
     named: bool
+
+
+def absolute(path: str) -> str:
+    """`abspath` alone would drop `link/..` without following the link."""
+    before, dots, after = path.rpartition(f"{os.sep}..{os.sep}")
+    return os.path.abspath(os.path.join(os.path.realpath(before + dots), after) if dots else path)
+
+
+def may_be_a_scene_in_lfs(entry: os.DirEntry[str]) -> bool:
+    if any(entry.name.lower().endswith(found.shared_suffixes) for found in formats()):
+        with suppress(OSError):
+            return (
+                entry.is_file()
+                and entry.stat().st_size < 1024
+                and Path(entry).read_bytes().startswith(LFS_POINTER)
+            )
+    return False
 
 
 def walk(top: str, configs: Configs) -> Iterator[str]:
@@ -42,7 +62,7 @@ def walk(top: str, configs: Configs) -> Iterator[str]:
                 continue
             if is_folder:
                 (linked if entry.is_symlink() else folders).append(entry.path)
-            elif format_of(entry.path):
+            elif format_of(entry.path) or may_be_a_scene_in_lfs(entry):
                 yield entry.path
 
 

@@ -57,9 +57,7 @@ class Runner(Struct, kw_only=True):
         if self.cluster:
             from rigidlint.batch.cluster import run_on_cluster
 
-            return run_on_cluster(
-                dict(pending), self.cluster, timeout=self.timeout, reusable=self.cache
-            )
+            return run_on_cluster(dict(pending), self.cluster, timeout=self.timeout)
         if self.jobs == 0:
             return ((index, task.run(reusable=self.cache)) for index, task in pending)
         size = min(self.jobs or core_count(), count)

@@ -1,10 +1,13 @@
 """The main loop of a worker process."""
 
+import faulthandler
 import gc
 import os
 import pickle
 import signal
 import sys
+
+GRACE_SECONDS = 10
 
 
 def serve() -> None:
@@ -15,11 +18,14 @@ def serve() -> None:
     gc.disable()
     while True:
         try:
-            task, reusable = pickle.load(requests)
+            task, reusable, timeout = pickle.load(requests)
         except EOFError:
             os._exit(0)
         pickle.dump("started", replies)
         replies.flush()
+        # The parent enforces the time-out. This ends a hung worker whose parent has been killed.
+        faulthandler.dump_traceback_later(min(timeout + GRACE_SECONDS, 1e6), exit=True)
         pickle.dump(task.run(reusable=reusable), replies)
+        faulthandler.cancel_dump_traceback_later()
         replies.flush()
         gc.collect(0)

@@ -55,7 +55,9 @@ class Task(Struct, kw_only=True, tag=True):
                 f"reading it failed unexpectedly ({type(error).__name__}: {detail})"
             )
         outcome.parts, outcome.used = sorted(reading.parts), sorted(reading.dependencies)
-        outcome.digests = digests_of(reading.dependencies) if reusable else None
+        result = outcome.file or outcome.pair
+        if reusable and reading.reusable and result and not any(f.crashed for f in result.findings):
+            outcome.digests = digests_of(reading.dependencies)
         return outcome
 
 
@@ -85,7 +87,8 @@ class SurveyTask(Task, kw_only=True):
         )
 
     def perform(self, reading: Reading) -> Outcome:
-        return Outcome(self.survey(next(read_scenes(self.source, reading))))
+        scene, *_ = read_scenes(self.source, reading)  # variants may have parts of their own
+        return Outcome(self.survey(scene))
 
 
 class CheckTask(SurveyTask, kw_only=True):

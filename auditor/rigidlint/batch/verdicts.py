@@ -4,11 +4,13 @@ import os
 import re
 from collections.abc import Collection
 from functools import cache
+from glob import escape, iglob
 
 from msgspec.structs import replace
 
 from rigidlint.batch.baseline import Baseline
 from rigidlint.batch.config import Config, Waiver
+from rigidlint.batch.discovery import absolute
 from rigidlint.batch.results import Entry, FileResult, Summary
 from rigidlint.rules.findings import RANK, Copy, Finding, Place
 
@@ -24,7 +26,7 @@ def shown_path(file: str | None, given: Collection[str]) -> str | None:
     if file is None or not os.path.isabs(file):
         return file
     for path in given:
-        if os.path.abspath(path) == file:
+        if absolute(path) == file:
             return path
     return file if any(map(os.path.isabs, given)) else os.path.relpath(file)
 
@@ -38,6 +40,11 @@ def show_paths(finding: Finding, given: Collection[str]) -> None:
     finding.source = finding.source and shown(finding.source)
 
 
+def names_a_file(config: Config, waiver: Waiver) -> bool:
+    pattern = waiver.file.strip("/") if "/" in waiver.file.rstrip("/") else f"**/{waiver.file}"
+    return any(iglob(os.path.join(escape(config.folder), pattern), recursive=True))
+
+
 class Judge:
     """Adds to a summary as it settles each entry."""
 
@@ -45,8 +52,9 @@ class Judge:
         self.summary, self.rules = summary, rules
         self.baseline = Baseline(baseline) if baseline else None
         self.waivers: dict[tuple[Config, Waiver], bool] = {}  # whether each has hidden anything
+        self.tried: set[Waiver] = set()  # those whose files were in this run
 
-    def settle(self, entry: Entry, config: Config, *, whole_folder: bool) -> None:
+    def settle(self, entry: Entry, config: Config) -> None:
         given = (
             [entry.path]
             if isinstance(entry, FileResult)
@@ -55,11 +63,10 @@ class Judge:
         for finding in entry.findings:
             show_paths(finding, given)
         for waiver, names in config.waived_rules.items():
-            ran = any(name in self.rules and config.rules.wants(name) for name in names)
-            if ran and (
-                whole_folder or any(config.matches((waiver.file,), path) for path in given)
-            ):
+            if any(name in self.rules and config.rules.wants(name) for name in names):
                 self.waivers.setdefault((config, waiver), False)
+                if any(config.matches((waiver.file,), path) for path in given):
+                    self.tried.add(waiver)
         if config.waived_rules or self.baseline:
             kept = (self.visible(entry, finding, config, given) for finding in entry.findings)
             entry.findings = [finding for finding in kept if finding]
@@ -91,11 +98,11 @@ class Judge:
             for copy in finding.instances
             if not self.hides(entry, finding, copy, config, waivers)
         ]
-        return (
-            replace(finding, object=left[0].object, copies=left[1:], count=len(left))
-            if left
-            else None
-        )
+        if not left:
+            return None
+        related = [replace(p, object=left[0].related or p.object) for p in finding.related[:1]]
+        kept = replace(finding, object=left[0].object, copies=left[1:], count=len(left))
+        return replace(kept, related=(*related, *finding.related[1:]))
 
     def hides(
         self, entry: Entry, finding: Finding, copy: Copy, config: Config, waivers: list[Waiver]
@@ -116,5 +123,5 @@ class Judge:
             f'{shown_path(config.path, ())}: rule "{waiver.rule}", '
             f'file "{waiver.file}", object "{waiver.object}"'
             for (config, waiver), used in self.waivers.items()
-            if not used
+            if not used and (waiver in self.tried or not names_a_file(config, waiver))
         ]

@@ -24,6 +24,13 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def library_variables() -> dict[str, str]:
+    """The environment variables that can change what USD reads."""
+    return {
+        name: os.environ[name] for name in sorted(os.environ) if name.startswith(("PXR_", "USD"))
+    }
+
+
 def death(code: int) -> str:
     if code >= 0:
         return f"the process that read it stopped with exit code {code}"
@@ -34,8 +41,10 @@ def death(code: int) -> str:
 class Worker:
     """Starts its process when first needed, and again after each failure."""
 
-    def __init__(self, threads: int = 1) -> None:
-        self.threads = threads
+    def __init__(
+        self, threads: int, folder: str | None = None, variables: dict[str, str] | None = None
+    ) -> None:
+        self.threads, self.folder, self.variables = threads, folder, variables or {}
         self.process: subprocess.Popen[bytes] | None = None
         self.closed = False
         self.lock = threading.Lock()
@@ -49,11 +58,12 @@ class Worker:
                     "PXR_WORK_THREAD_LIMIT": str(self.threads)
                 }
                 self.process = subprocess.Popen(
-                    [sys.executable, "-c", START, *map(str, sys.path)],
+                    [sys.executable, "-c", START, *map(os.path.abspath, sys.path)],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=None if os.environ.get("RIGIDLINT_DEBUG") else subprocess.DEVNULL,
-                    env=limits | os.environ,
+                    env=limits | os.environ | self.variables,
+                    cwd=self.folder,
                 )
             return self.process
 
@@ -67,7 +77,7 @@ class Worker:
 
         timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), expire)
         try:
-            pickle.dump((task, reusable), process.stdin)
+            pickle.dump((task, reusable, timeout), process.stdin)
             process.stdin.flush()
             pickle.load(process.stdout)  # it has started up, so the clock is fair
             timer.start()

@@ -42,5 +42,7 @@ def commands() -> None:
 
 def main() -> None:
     # Leaving by an exception stops the workers too.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
+        if signal.getsignal(signal.Signals[name]) == signal.SIG_DFL:
+            signal.signal(signal.Signals[name], lambda number, frame: sys.exit(128 + number))
     commands(prog_name="rigidlint")

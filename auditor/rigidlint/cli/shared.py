@@ -5,20 +5,22 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
 from rigidlint.api import RunOptions, prepare
 from rigidlint.batch.baseline import write_baseline
-from rigidlint.batch.config import Configs, all_rules
+from rigidlint.batch.config import FILE_NAMES, Configs, all_rules
 from rigidlint.batch.errors import UsageError
 from rigidlint.batch.formats import format_of
-from rigidlint.batch.results import Summary
+from rigidlint.batch.results import UNCHECKED, DiffReport, Summary
 from rigidlint.batch.runner import DEFAULT_TIMEOUT, Runner
+from rigidlint.compare.catalogue import DIFF_RULES
 from rigidlint.report import text
 from rigidlint.report.common import inert
-from rigidlint.rules.catalogue import PROFILES
+from rigidlint.rules.catalogue import PROFILES, check_rules
 from rigidlint.rules.findings import RANK
 from rigidlint.rules.wording import plural
 
@@ -128,9 +130,9 @@ def running(options: dict[str, Any]) -> Iterator[tuple[Configs, Runner]]:
     """The configuration and the runner, with a progress bar if standard error is a terminal."""
     if options.get("baseline") and options.get("write_baseline"):
         raise UsageError("give --baseline or --write-baseline, not both")
-    for path in filter(None, (options["output"], options.get("write_baseline"))):
-        if os.path.isfile(path) and format_of(path):
-            raise UsageError(f"{path} is a scene file, and would be overwritten")
+    named = [options.get(key) for key in ("output", "baseline", "write_baseline", "config")]
+    if len({os.path.realpath(path) for path in named if path}) < len(list(filter(None, named))):
+        raise UsageError("the report, the baseline and the configuration need a file each")
     if options["form"] == "html":
         import_module("rigidlint.report.html").require_extra()
     given: Any = {
@@ -149,19 +151,24 @@ def running(options: dict[str, Any]) -> Iterator[tuple[Configs, Runner]]:
 
 
 def emit(content: str, output: str | None) -> None:
-    if output in (None, "-"):
-        if not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
-            click.echo(click.unstyle(content).encode(errors="replace"), nl=False)
-        else:
+    plain = click.unstyle(content).encode(errors="replace")
+    try:
+        if output and output != "-":
+            if os.path.isfile(output) and (
+                format_of(output) or os.path.basename(output) in FILE_NAMES
+            ):
+                raise UsageError(f"{output} is one of rigidlint's inputs, and was not overwritten")
+            Path(output).write_bytes(plain)
+        elif sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
             click.echo(
                 content.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), nl=False
             )
-        return
-    try:
-        with open(str(output), "wb") as file:
-            file.write(click.unstyle(content).encode(errors="replace"))
+        else:
+            click.echo(plain, nl=False)
+    except BrokenPipeError:
+        raise
     except OSError as error:
-        raise UsageError(f"{output} cannot be written: {error.strerror}") from None
+        raise UsageError(f"{output or 'the report'} cannot be written: {error.strerror}") from None
 
 
 def finish(report: Summary, configs: Configs, options: dict[str, Any]) -> NoReturn:
@@ -174,10 +181,19 @@ def finish(report: Summary, configs: Configs, options: dict[str, Any]) -> NoRetu
         content = import_module(f"rigidlint.report.{MODULES[options['form']]}").render(report)
     emit(content, options["output"])
     if path := options["write_baseline"]:
-        count = write_baseline(path, report.entries)
+        own = DIFF_RULES if isinstance(report, DiffReport) else check_rules()
+        ran = [name for name in own if configs.for_folder("").rules.wants(name)]
+        count = write_baseline(path, report.entries, ran)
         click.echo(f"Recorded {plural(count, 'finding')} in {inert(path)}.", err=True)
-        unread = any(
-            entry.status == "unreadable" and not entry.findings for entry in report.entries
-        )
-        sys.exit(3 if unread else 0)
+        for entry in report.entries:
+            unpaired = entry.title in report.failing and not entry.findings
+            if unpaired or (
+                entry.status in UNCHECKED and all(f.crashed for f in entry.findings if f.incomplete)
+            ):
+                click.echo(
+                    f"A baseline cannot accept {inert(entry.title)}: it is {entry.status}.",
+                    err=True,
+                )
+                sys.exit(1 if unpaired else 3)
+        sys.exit(0)
     sys.exit(report.exit_code)

@@ -73,7 +73,7 @@ def compare_kinds(pairing: Pairing) -> Differences:
 
 
 def readings(side: Side, body: Body, quantity: str) -> list[Array]:
-    """Engines take a starting velocity in the world's frame or in the body's: either may be meant."""
+    """Engines take a starting velocity in the world's frame or in the body's."""
     value = body.setting(quantity)
     vector = np.nan_to_num(value.si if value else (0.0, 0.0, 0.0))
     return [vector, side.physics.rotations[side.physics.row[body]] @ vector]

@@ -31,7 +31,7 @@ def couplings(pairing: Pairing, number: int, partners: Partners) -> dict[tuple[s
         for mimic in joint.mimics:
             leader = side.joints.get(mimic.leader)
             follower, sign = partners[joint]
-            other, other_sign = partners[leader] if leader in partners else (None, 1.0)
+            other, other_sign = (leader and partners.get(leader)) or (None, 1.0)
             written = (mimic.offset, mimic.ratio, *mimic.higher, 0, 0, 0)[:5]
             terms = tuple(sign * other_sign**power * term for power, term in enumerate(written))
             key = follower.path, other.path if other else ""

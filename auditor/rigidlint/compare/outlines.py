@@ -43,7 +43,7 @@ def gather(pairing: Pairing) -> tuple[list[Array], int]:
     twins = [(a, b) for a, b in near if sides[0].build(a) == sides[1].build(b)]
     scenery = [np.flatnonzero((own == count) & s.solids.finite) for own, s in zip(sets, sides)]
     if len(scenery[0]) == len(scenery[1]):
-        names = [{s.title(row): row for row in own} for s, own in zip(sides, scenery)]
+        names = [{s.title(row): row for row in own.tolist()} for s, own in zip(sides, scenery)]
         twins += [(row, names[1][name]) for name, row in names[0].items() if name in names[1]]
     total = count + 1
     for ours, theirs in twins:

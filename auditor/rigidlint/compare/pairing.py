@@ -31,7 +31,8 @@ class Pairing:
         )
         for side, groups in zip(self.sides, self.unmatched):
             for group in groups:  # importers make a base that may be fixed a part of the world
-                group.anchored |= side.may_be_fixed(group)
+                held = group in side.hinged or any(body.colliders for body in group.bodies)
+                group.anchored |= held and side.may_be_fixed(group)
         # Matches that already have a finding from which others would only follow.
         self.moved: set[int] = set()
         self.reshaped: set[int] = set()

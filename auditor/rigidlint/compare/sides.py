@@ -61,6 +61,7 @@ class Side:
             frame_only = not physics.mass_of(bodies[0]) and not any(b.colliders for b in bodies)
             if key in hinged or not frame_only:
                 self.groups.append(Group(len(self.groups), bodies, key in self.graph.anchored))
+        self.hinged = {group for group in self.groups if self.graph.welds[group.lead] in hinged}
         self.group_of = {body: group for group in self.groups for body in group.bodies}
         self.colliders = [c for c in self.scene.colliders if c.enabled and c.shape]
 

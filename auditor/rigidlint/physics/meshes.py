@@ -31,13 +31,31 @@ def find_defect(faces: Faces, corners: Array) -> str | None:
     return None
 
 
+def split_polygon(points: Array, corners: Array, normal: Array) -> Array:
+    axis = int(np.abs(normal).argmax())
+    plane = [(axis + 1) % 3, (axis + 2) % 3][:: 1 if normal[axis] > 0 else -1]
+    return corners[manifold3d.triangulate([points[corners][:, plane].astype(float)])]
+
+
 def triangulate(faces: Faces) -> Array:
-    """(t, 3) counter-clockwise fans. Signed integrals are exact even over concave polygons."""
+    """(t, 3) counter-clockwise triangles: fans, except over concave polygons."""
     counts = faces.counts.astype(np.int64)
     fans = np.maximum(counts - 2, 0)
     first = np.repeat(np.cumsum(counts) - counts, fans)
     step = np.arange(len(first)) - np.repeat(np.cumsum(fans) - fans, fans)
     triangles = faces.indices[np.stack([first, first + step + 1, first + step + 2], axis=1)]
+    if len(counts) and counts.max() > 3:
+        a, b, c = faces.points[triangles.T].astype(float)
+        owner, parts = np.repeat(np.arange(len(counts)), fans), np.cross(b - a, c - a)
+        normals = np.zeros((len(counts), 3))
+        np.add.at(normals, owner, parts)
+        concave = np.unique(owner[np.vecdot(parts, normals[owner]) < 0])
+        starts = np.cumsum(counts) - counts
+        redone = (
+            split_polygon(faces.points, faces.indices[starts[f] :][: counts[f]], normals[f])
+            for f in concave
+        )
+        triangles = np.vstack([triangles[~np.isin(owner, concave)], *redone])
     return triangles[:, ::-1] if faces.clockwise else triangles
 
 

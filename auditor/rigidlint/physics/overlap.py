@@ -41,6 +41,10 @@ class Contacts:
             for joint in graph.joints
             if not joint.collides and None not in sides(joint)
         }
+        self.mounts: dict[Node, list[str]] = defaultdict(list)
+        for joint in (joint for joint in graph.joints if not joint.collides):
+            paths = (f"{end.scenery}/" for end in joint.ends if end.scenery)
+            self.mounts[graph.welds[joint.bodies[0]]] += paths
         self.filtered: dict[Collider, list[Filter]] = defaultdict(list)
         for rule in physics.scene.filters:
             for collider in rule.first:
@@ -50,6 +54,10 @@ class Contacts:
         graph, worlds = self.graph, (world_of(first), world_of(second))
         groups = frozenset((graph.welds[first.body], graph.welds[second.body]))
         if len(groups) == 1 or groups in self.jointed or groups <= graph.anchored:
+            return False
+        if not second.body and f"{second.path}/".startswith(
+            tuple(self.mounts[graph.welds[first.body]])
+        ):
             return False
         if None not in worlds and worlds[0] is not worlds[1]:
             return False
@@ -67,7 +75,13 @@ class Contacts:
 
 
 def takes_part(collider: Collider) -> bool:
-    return collider.enabled and collider.listed and (collider.body is None or collider.body.posed)
+    running = not (world := world_of(collider)) or bool(world.amount("enabled", True))
+    return (
+        running
+        and collider.enabled
+        and collider.listed
+        and (collider.body is None or collider.body.posed)
+    )
 
 
 class OverlapSearch:

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from rigidlint.batch.results import UNCHECKED, DiffReport, Entry, Summary
-from rigidlint.rules.findings import Finding
+from rigidlint.rules.findings import SEVERITIES, Finding
 from rigidlint.rules.wording import plural
 
 # Control characters, direction overrides, and what is not valid Unicode or XML.
@@ -79,9 +79,7 @@ def summary_line(report: Summary) -> str:
     total = plural(len(report.entries), "pair" if isinstance(report, DiffReport) else "file")
     states = ", ".join(f"{count:,} {status}" for status, count in statuses(report).items())
     severities = tally(report, "severity")
-    found = ", ".join(
-        plural(severities[severity], severity) for severity in ("error", "warning", "info")
-    )
+    found = ", ".join(plural(severities[severity], severity) for severity in SEVERITIES)
     hidden = {"waived": report.waived, "in the baseline": report.baselined}
     note = ", ".join(f"{count:,} {how}" for how, count in hidden.items() if count)
     return f"{total}: {states}. {found}." + (f" Hidden: {note}." if note else "")

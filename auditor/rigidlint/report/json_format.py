@@ -9,7 +9,7 @@ import msgspec
 from rigidlint.batch.ledgers import Ledger
 from rigidlint.batch.results import DiffReport, Entry, FileResult, Summary
 from rigidlint.report.common import statuses, tally
-from rigidlint.rules.findings import Finding
+from rigidlint.rules.findings import SEVERITIES, Finding
 from rigidlint.version import __version__
 
 SCHEMA_VERSION = 1
@@ -55,7 +55,7 @@ def render(report: Summary) -> str:
     summary = {
         "ok": report.ok,
         "statuses": statuses(report),
-        "findings": {severity: severities[severity] for severity in ("error", "warning", "info")},
+        "findings": {severity: severities[severity] for severity in SEVERITIES},
         "waived": report.waived,
         "baselined": report.baselined,
         "unused_waivers": report.unused_waivers,

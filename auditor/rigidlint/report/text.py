@@ -129,10 +129,13 @@ def cause_lines(report: DiffReport) -> Iterator[str]:
 def render(report: Summary, *, verbose: bool = False, infos: bool = False) -> str:
     lines: list[str] = []
     for entry in report.entries:
+        fails_on_infos = entry.title in report.failing and all(
+            f.severity == "info" for f in entry.findings
+        )
         if isinstance(entry, FileResult):
-            lines += file_lines(entry, verbose=verbose, infos=infos)
+            lines += file_lines(entry, verbose=verbose, infos=infos or fails_on_infos)
         else:
-            lines += pair_lines(entry, verbose=verbose, infos=infos)
+            lines += pair_lines(entry, verbose=verbose, infos=infos or fails_on_infos)
     if isinstance(report, DiffReport):
         lines += [""] * bool(lines and lines[-1]) + list(cause_lines(report))
     lines += [f"This waiver matches nothing: {inert(waiver)}" for waiver in report.unused_waivers]

@@ -21,7 +21,7 @@ from rigidlint.rules.mass import SIZE_IN_DOUBT
 from rigidlint.rules.rule import rule
 from rigidlint.rules.shared import out_of_range, reported
 from rigidlint.rules.wording import length
-from rigidlint.scene import Scene, Trouble
+from rigidlint.scene import Body, Scene, Trouble
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -34,6 +34,8 @@ SINGULAR_VOLUME = 1e-9  # of the box that a frame's three unit axes span
 # Resting contact in an authored pose sinks in by about this much, and solvers allow it.
 OVERLAP_DEPTH = 0.001
 OVERLAP_SHARE = 0.02
+
+BROKEN_LINKS = (Trouble.BAD_JOINT_TARGET, Trouble.DANGLING_NAME, Trouble.INVALID_FIELD)
 
 SCALED = '["xformOp:translate", "xformOp:scale"]\ndouble3 xformOp:scale = ({})'
 ORDER = '["xformOp:translate"]'
@@ -49,6 +51,15 @@ CONTACTS = """\
         <CollidableShape USE="Ball" containerField="collidables"/>
       </CollisionCollection>"""
 INSTANCE = 'def "Copy" (instanceable = {}; references = </Parts>) {{}}'
+
+
+def half_jointed(scene: Scene) -> set[Body]:
+    """The bodies of broken joints, which were meant to be joined to something."""
+    troubled = {
+        e for p in scene.problems if p.trouble in BROKEN_LINKS for e in (p.entity, *p.affects)
+    }
+    broken = (j for j in scene.joints if j.ends[0].body is j.ends[1].body or j in troubled)
+    return {body for joint in broken for body in joint.bodies}
 
 
 @body_rule(
@@ -150,8 +161,9 @@ def body_instanced(scene: Scene, physics: Physics) -> Faults:
 )
 def body_nested_unjointed(scene: Scene, physics: Physics) -> Faults:
     """A body lies under another, with no joint between them and no transform reset."""
+    excused = half_jointed(scene)
     for body in scene.bodies:
-        parent = body.parent
+        parent = None if body in excused or body.parent in excused else body.parent
         if parent and parent.enabled and body.enabled and not body.resets_transform:
             mechanisms = physics.graph.mechanisms
             if mechanisms[body] is not mechanisms[parent]:
@@ -180,10 +192,8 @@ def body_parameter_range(scene: Scene, physics: Physics) -> Faults:
     x3d(CONTACTS, LOOSE_BODY.format("0.1 0 0"), LOOSE_BODY.format("0.15 0 0")),
     peers=("BA.002",),
     yields_to=(
-        *SIZE_IN_DOUBT,
-        "collider-scale-nonuniform",
-        "collider-pose-conflict",
-        "not-simulated",
+        *(name for name in SIZE_IN_DOUBT if name != "collider-unsupported"),
+        *("collider-scale-nonuniform", "not-simulated"),
     ),
 )
 def bodies_overlap(
@@ -197,7 +207,10 @@ def bodies_overlap(
     shape, so the depth given for one is a lower bound. In a heap, a few overlaps per body are
     listed.
     """
+    excused = half_jointed(scene)
     for first, second, found in physics.overlaps(depth, share):
+        if first.body in excused or second.body in excused:
+            continue
         other = second.body or second
         yield Fault(
             first.body or first,

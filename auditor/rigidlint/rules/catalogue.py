@@ -1,5 +1,6 @@
 """Every rule that can run: ours, and those of other packages."""
 
+import sys
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import entry_points
@@ -57,6 +58,9 @@ PROFILES: dict[str, dict[str, Severity]] = {
 }
 
 
+plugin_modules: set[str] = set()  # all that loading extensions has imported
+
+
 class PluginError(Exception):
     """An installed extension cannot be loaded."""
 
@@ -68,19 +72,24 @@ def installed() -> Any:
 
 
 def load_plugins(group: str) -> list[object]:
-    loaded = []
+    loaded, known = [], set(sys.modules)
     for entry in sorted(installed().select(group=group), key=lambda entry: entry.name):
         try:
             loaded.append(entry.load())
         except Exception as error:
             raise PluginError(f"cannot load the extension {entry.value}: {error}") from error
+    plugin_modules.update(sys.modules.keys() - known)
     return loaded
 
 
 def rules_in(sources: Iterable[object]) -> dict[str, Rule]:
     """The rules among these objects, and in those of them that are modules."""
     items = (i for s in sources for i in (vars(s).values() if isinstance(s, ModuleType) else [s]))
-    return {item.name: item for item in items if isinstance(item, Rule)}
+    rules: dict[str, Rule] = {}
+    for item in items:
+        if isinstance(item, Rule) and rules.setdefault(item.name, item) is not item:
+            raise PluginError(f"two rules are named {item.name}")
+    return rules
 
 
 @cache

@@ -245,7 +245,7 @@ def collider_extent_mismatch(
     "warning",
     usd(BALL, "...\n" + BALL.replace("Ball", "Copy")),
     x3d('position="0 0.3 0">', OFFSET.format(0), OFFSET.format(0.1)),
-    yields_to=(*BROKEN, "field-invalid"),
+    yields_to=(*BROKEN, "field-invalid", "collider-pose-conflict"),
 )
 def collider_duplicate(scene: Scene, physics: Physics) -> Faults:
     """Two colliders of one body have the same shape and pose."""
@@ -276,7 +276,9 @@ def collider_sliver(scene: Scene, physics: Physics, *, ratio: float = SLIVER_RAT
             )
 
 
-@collider_rule("warning", x3d_adding("Ball", 'translation="0 % 0"', "0.1", "0.3"))
+@collider_rule(
+    "warning", x3d_adding("Ball", 'translation="0 % 0"', "0.1", "0.3"), yields_to=("field-invalid",)
+)
 def collider_pose_conflict(scene: Scene, physics: Physics) -> Faults:
     """An X3D body's direct collidable has a translation that is neither zero nor the body's.
 

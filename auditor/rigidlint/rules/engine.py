@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from rigidlint.rules.findings import Copy, Fault, Finding, Place, Severity
+from rigidlint.rules.findings import (
+    COULD_NOT_CHECK,
+    SEVERITIES,
+    Copy,
+    Fault,
+    Finding,
+    Place,
+    Severity,
+)
 from rigidlint.rules.rule import Rule
 from rigidlint.scene import Body, Collider, Entity, Joint, Scene, Value
 
@@ -16,7 +24,7 @@ if TYPE_CHECKING:
 # These always run, since `--select` must not turn "could not check" into a pass.
 ALWAYS_RUN = ("reference-unresolved", "field-invalid")
 # What these relate to is what they put in doubt.
-SPREADING = (*ALWAYS_RUN, "units-mismatch", "mass-ignored")
+SPREADING = (*ALWAYS_RUN, "units-mismatch", "mass-ignored", "node-misplaced")
 MAX_RELATED = 8
 
 
@@ -55,11 +63,19 @@ def concerns(entity: Entity) -> Iterator[Hashable]:
             yield from concerns(body)
 
 
+def well_formed(fault: Fault) -> Fault:
+    """An extension's slip should be blamed on its rule, not fail somewhere later."""
+    texts = all(isinstance(text, str) for text in (fault.message, fault.hint))
+    if not (texts and isinstance(fault.entity, Entity) and fault.severity in (None, *SEVERITIES)):
+        raise TypeError("a Fault takes an entity, a message, a hint and a known severity")
+    return fault
+
+
 def run_rule(rule: Rule, physics: "Physics", options: dict[str, float]) -> list[Fault]:
     try:
-        return list(rule.check(physics.scene, physics, **options))
-    except Exception as error:
-        message = f"Could not check: the rule raised {type(error).__name__}: {error}"
+        return list(map(well_formed, rule.check(physics.scene, physics, **options)))
+    except (Exception, SystemExit) as error:
+        message = f"{COULD_NOT_CHECK}: the rule raised {type(error).__name__}: {error}"
         hint = "report this to the rule's authors; --ignore skips the rule."
         return [Fault(physics.scene, message, hint, severity="error", incomplete=True)]
 
@@ -98,8 +114,9 @@ def shown_related(fault: Fault) -> list[Entity]:
 
 def to_finding(scene: Scene, rule: Rule, fault: Fault, settings: RuleSettings) -> Finding:
     severity, message = fault.severity or rule.severity, fault.message
-    if isinstance(fault.about, Value) and fault.about.driven:
-        message += " A route sets this field at run time, so this is only its starting value."
+    changeable = fault.about if isinstance(fault.about, Value) else fault.entity
+    if changeable.driven and rule.family != "file":
+        message += " A route changes this at run time, so it is only a starting value."
         severity = "warning" if severity == "error" else severity
     where = scene.locate(fault.entity, fault.field)
     return Finding(

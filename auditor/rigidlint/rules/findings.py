@@ -8,6 +8,8 @@ from msgspec import Struct
 from rigidlint.scene import Entity, Value
 
 Severity: TypeAlias = Literal["error", "warning", "info"]
+COULD_NOT_CHECK = "Could not check"
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 RANK: dict[str, int] = {"info": 1, "warning": 2, "error": 3, "never": 4}
 
 
@@ -64,6 +66,11 @@ class Finding(Struct, kw_only=True, gc=False):
     @property
     def instances(self) -> list[Copy]:
         return [Copy(self.object, self.related[0].object if self.related else None), *self.copies]
+
+    @property
+    def crashed(self) -> bool:
+        """Whether it only says that its rule could not run."""
+        return self.incomplete and self.message.startswith(COULD_NOT_CHECK)
 
     def repeat(self, copy: Copy) -> None:
         self.copies.append(copy)

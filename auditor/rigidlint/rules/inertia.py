@@ -34,6 +34,12 @@ INERTIA = "float3 physics:diagonalInertia = (%)\nquatf physics:principalAxes = (
 SOUND = "0.008, 0.008, 0.008"
 
 
+def authors_inertia(body: Body) -> bool:
+    if body.inertial.inertia:
+        return body.inertial.inertia.authored
+    return any(collider.inertial and collider.inertial.inertia for collider in body.colliders)
+
+
 def suggestion(found: tuple[Vector, Vector] | None, otherwise: str) -> str:
     return f"its colliders suggest about {number(found[1], 2)} kg·m². " if found else otherwise
 
@@ -43,6 +49,7 @@ def suggestion(found: tuple[Vector, Vector] | None, otherwise: str) -> str:
     usd_adding(LINK, INERTIA, "0.008, 0.008, 0.08", SOUND),
     x3d_adding("Link", 'inertia="0.008 0 0  0 0.008 0  0 0 %"', "0.08", "0.008"),
     peers=("RB.008", "PXR"),
+    yields_to=("mass-invalid", "mass-unresolvable"),
 )
 def inertia_invalid(
     scene: Scene,
@@ -136,14 +143,11 @@ def inertia_implausible(
     bodies = [
         body
         for body in scene.bodies
-        if (inertia := body.inertial.inertia)
-        and (inertia.authored or scene.dialect.constant_inertia)
-        if not body.inertial.model and body.kind == "dynamic"
+        if body.kind == "dynamic" and not body.inertial.model
+        if scene.dialect.constant_inertia or authors_inertia(body)
     ]
     odd = list(physics.envelopes.odd_gyrations(bodies, lowest, highest)) if bodies else []
-    authored = [
-        body for body, _, _ in odd if body.inertial.inertia and body.inertial.inertia.authored
-    ]
+    authored = [body for body, _, _ in odd if authors_inertia(body)]
     suggested, chosen = physics.suggest(authored), set(authored)
     for body, gyration, reach in odd:
         if body in chosen:

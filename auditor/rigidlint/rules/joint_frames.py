@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from math import degrees, radians, tau
 from typing import TYPE_CHECKING
@@ -42,13 +43,13 @@ def is_measurable(joint: Joint, physics: Physics) -> bool:
 
 
 def coordinates(physics: Physics) -> Iterator[tuple[Joint, Axis, float]]:
-    """Where each axis stands. With several turns that depends on their order, unless it is 0."""
-    for (joint, axis), coordinate in zip(physics.frames.axes, physics.frames.coordinate.tolist()):
-        if (
-            axis.motion != "turn"
-            or abs(coordinate) < 1e-6
-            or sum(other.motion == "turn" for other in joint.axes) == 1
-        ):
+    """Where each axis stands. A joint turned about several has no one answer, and is left out."""
+    rows = list(zip(physics.frames.axes, physics.frames.coordinate.tolist()))
+    turned = Counter(
+        joint for (joint, axis), at in rows if axis.motion == "turn" and abs(at) > 1e-4
+    )
+    for (joint, axis), coordinate in rows:
+        if axis.motion != "turn" or turned[joint] < 2:
             yield joint, axis, coordinate
 
 

@@ -40,7 +40,7 @@ LINK_START = '<RigidBody DEF="Link"'
     usd("</Arm/Link>", "</Arm/Forearm>"),
     x3d(LINK_USE, ""),
     peers=("JT.001", "PXR"),
-    yields_to=("reference-unresolved", "field-invalid"),
+    yields_to=("reference-unresolved", "field-invalid", "node-misplaced"),
 )
 def joint_body_missing(scene: Scene, physics: Physics) -> Faults:
     """A joint's target is dangling, multiple or not transformable, or it joins no enabled body.
@@ -150,7 +150,12 @@ def joint_axis_invalid(
             angle = degrees(physics.angle_between(first.si, second.si))
             axes, hint = f"{quote(first)} and {quote(second)} are", "set them at right angles."
             if min(angle, 180 - angle) <= tolerance:
-                yield Fault(joint, f"{axes} parallel, so it is locked in a gimbal.", hint, second)
+                yield Fault(
+                    joint,
+                    f"{axes} parallel, so it is locked in a gimbal.",
+                    hint,
+                    first if first.driven else second,
+                )
             elif abs(angle - 90) > tolerance:
                 message = (
                     f"{axes} {number(angle, 3)}° apart. Solvers that square them jerk the bodies."

@@ -37,6 +37,7 @@ SIZE_IN_DOUBT = (
     "collider-mesh-invalid",
     "collider-unsupported",
     "collider-extent-mismatch",
+    "collider-pose-conflict",
 )
 MASS_IN_DOUBT = ("mass-invalid", "mass-ignored", "mass-unresolvable", *SIZE_IN_DOUBT)
 
@@ -213,18 +214,14 @@ def density_implausible(
     The volume is that of the hull of its collision and visual geometry. Only dynamic bodies
     are judged. In X3D, where masses may be relative, it is an info.
     """
-    bodies = [
-        body
-        for body in scene.bodies
-        if (mass := body.inertial.mass) and mass.authored and mass.si > 0
-        if body.kind == "dynamic"
-    ]
+    weighed = ("authored", "collider mass")
+    bodies = [b for b in scene.bodies if b.kind == "dynamic" and physics.mass_source(b) in weighed]
     for body, amount, volume in physics.envelopes.odd_densities(bodies, lowest, highest):
-        assert body.inertial.mass
+        stated = quote(body.inertial.mass, "kg") if body.inertial.mass else f"{number(amount)} kg"
         comparison = "denser than osmium" if amount > highest * volume else "lighter than air"
         yield Fault(
             body,
-            f"{quote(body.inertial.mass, 'kg')} in a hull of {number(volume, 3)} m³ is "
+            f"{stated} in a hull of {number(volume, 3)} m³ is "
             f"{number(amount / volume, 3)} kg/m³, {comparison}. It will not move as it looks.",
             f"check its units. As water it would weigh {number(volume * 1000, 3)} kg.",
             body.inertial.mass,

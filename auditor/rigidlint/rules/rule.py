@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from rigidlint.rules.examples import Example
-from rigidlint.rules.findings import Fault, Severity
+from rigidlint.rules.findings import SEVERITIES, Fault, Severity
 
 Check = Callable[..., Iterable[Fault]]
 
@@ -45,6 +45,8 @@ def rule(
     The function's name is the rule's, and its docstring is the explanation. The rule stays silent
     about anything for which a rule in `yields_to` has an error or a warning.
     """
+    if severity not in SEVERITIES:
+        raise ValueError(f"a severity is one of {SEVERITIES}, not {severity!r}")
     return lambda check: Rule(
         name=check.__name__.replace("_", "-"),
         severity=severity,

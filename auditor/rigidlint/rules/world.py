@@ -80,7 +80,7 @@ def sleepers(scene: Scene) -> list[World | Body]:
     x3d_adding(
         "World", 'autoDisable="true" disableLinearSpeed="0.01" disableAngularSpeed="%"', "0", "0.01"
     ),
-    yields_to=("field-invalid", "solver-parameter-range"),
+    yields_to=("field-invalid",),
 )
 def auto_disable_ineffective(scene: Scene, physics: Physics) -> Faults:
     """autoDisable is on and a speed threshold is 0, so nothing ever rests.
@@ -91,7 +91,7 @@ def auto_disable_ineffective(scene: Scene, physics: Physics) -> Faults:
     for entity in sleepers(scene):
         switch, speeds = entity.setting("auto-disable"), [entity.amount(q) for q in SLEEP_SPEEDS]
         if switch and switch.si:
-            if 0 in speeds:
+            if 0 in speeds and all(speed >= 0 for speed in speeds):
                 zero = " and ".join(k for k, v in zip(("linear", "angular"), speeds) if v == 0)
                 yield Fault(
                     entity,
@@ -173,7 +173,7 @@ def gravity_implausible(
                     f"Gravity points along {number(gravity.si, 3)}, but up is {number(scene.up)}. "
                     "Everything will fall sideways.",
                     "correct the direction or the up axis, or leave the direction unset.",
-                    gravity,
+                    world.direction_field or gravity,
                 )
 
 

@@ -33,6 +33,7 @@ class Reading(Struct):
     packages: Mapping[str, str] = {}
     dependencies: dict[str, Stamp] = {}
     parts: set[str] = set()
+    reusable: bool = True  # False where the result rests on more than those files
 
     def depend_on(self, path: str | Path, *, part: bool = False) -> None:
         """Call before a file is looked for. A `part` is audited through this asset alone."""

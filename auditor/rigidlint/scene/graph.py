@@ -21,6 +21,7 @@ class World(Entity, kw_only=True):
     """One simulation: its gravity, and its solver's parameters in `settings`."""
 
     gravity: Value[Vector]
+    direction_field: str | None = None  # where the direction has a field of its own
 
 
 class Material(Entity, kw_only=True):
@@ -80,6 +81,7 @@ class Attachment(Struct, eq=False):
     base: Pose
     position: Vector = (0.0, 0.0, 0.0)
     rotation: Value[Vector] | None = None  # a quaternion: w, x, y, z
+    scenery: str | None = None  # the path of what it holds on to, where that is part of the world
 
 
 class Axis(Struct, eq=False):

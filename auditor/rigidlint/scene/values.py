@@ -66,6 +66,7 @@ class Entity(Struct, kw_only=True, eq=False):
     name: str = ""
     origin: Any = None  # the adapter's own handle, for `Scene.locate`
     settings: list[Setting] = []
+    driven: bool = False  # its pose, parts or links are set at run time
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.path}>"
