@@ -1,6 +1,7 @@
 """Opening a stage, and learning which files it rests on."""
 
 import codecs
+import gc
 import os
 import re
 from collections import defaultdict
@@ -141,6 +142,10 @@ def locate_asset(layer: Any, asset: str, reading: Reading) -> str:
     reading.depend_on(path)
     if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
         raise UnreadableError(f"it refers to {asset}, which is not a regular file")
+    if path in _opened and not os.path.exists(path):
+        gc.collect()  # an earlier scene may hold the layer, which USD would go on using
+        if Sdf.Layer.Find(path):
+            raise UnreadableError(f"it refers to {asset}, which is deleted but still open here")
     return path
 
 
