@@ -31,6 +31,20 @@ for node in etree.parse(sys.argv[1], etree.XMLParser(huge_tree=True)).iter("Inde
     numpy.fromstring(node.get("index"), int, sep=" ")
     numpy.fromstring(node[0].get("point"), sep=" ")
 """
+READ_ONLY = """
+import os, sys, numpy
+from pxr import Usd, UsdGeom
+stage, transforms = Usd.Stage.Open(sys.argv[1]), UsdGeom.XformCache()
+for prim in stage.Traverse():
+    if prim.GetAppliedSchemas() or prim.GetTypeName().startswith("Physics"):
+        transforms.GetLocalToWorldTransform(prim)
+        for name in prim.GetAuthoredPropertyNames():
+            if name.startswith("physics:body"):
+                prim.GetRelationship(name).GetTargets()
+            elif not name.startswith("xformOp"):
+                prim.GetAttribute(name).Get()
+os._exit(0)
+"""
 API = "import rigidlint, sys; assert rigidlint.audit(sys.argv[1], cache=False).ok"
 
 
@@ -56,6 +70,18 @@ ROWS = [
         1,
     ),
     ("4,096 references / the stage, per body", ours("check", "instanced.usdc"), STAGE, 4096 / 500),
+    (
+        "The stage / only reading it in Python",
+        STAGE,
+        [sys.executable, "-c", READ_ONLY, "stage.usdc"],
+        1,
+    ),
+    (
+        "One robot / only reading it in Python",
+        ours("check", "robot.usdc"),
+        [sys.executable, "-c", READ_ONLY, "robot.usdc"],
+        1,
+    ),
     ("The stage / a tenth of it, per body", STAGE, ours("check", "tenth.usdc"), 10),
     ("20,000 small files / 2,000, per file", ours("check", "small"), ours("check", "few"), 10),
     ("X3D, 10,000 bodies / the same in USD", ours("check", "plain.x3d"), PLAIN, 1),
