@@ -146,8 +146,8 @@ def main(folder, word=""):
     prepare()
     print("| Ours / compared with | Ours | Other | Times faster |\n|---|---|---|---|")
     for title, *commands, work in (row for row in ROWS if word in row[0]):
-        memory = [peak_memory(command) for command in commands]  # this also warms the caches
         times = list(map(median, zip(*([seconds(c) for c in commands] for _ in range(REPEATS)))))
+        memory = [peak_memory(command) for command in commands]
         cells = [f"{taken:.2f} s, {peak:.0f} MB" for taken, peak in zip(times, memory)]
         print(f"| {title} | {' | '.join(cells)} | {times[1] * work / times[0]:.2f} |", flush=True)
 
