@@ -99,7 +99,7 @@ def test_sarif_fingerprints_survive_moved_lines(write):
     assert fingerprints(stage("\n\n", *bodies[::-1])) == [second, first]
 
 
-@pytest.mark.parametrize(("arguments", "tests"), zip(RUNS, (10, 3)))
+@pytest.mark.parametrize(("arguments", "tests"), list(zip(RUNS, (10, 3))))
 def test_junit_opens_in_a_standard_parser(arguments, tests):
     (suite,) = JUnitXml.fromstring(cli(*arguments, "--format", "junit", "-j0").stdout_bytes)
     assert (suite.tests, suite.failures, sum(not case.is_passed for case in suite)) == (tests, 2, 2)

@@ -254,3 +254,10 @@ def test_a_ball_joint_may_start_outside_its_cone(write):
     assert problems(
         write("a.usda", stage(A, joint("Spherical", "j", None, "/a", cone, turned)))
     ) == ["joint-pose-outside-limits"]
+
+
+def test_a_mesh_that_a_route_fills_is_only_a_warning(write):
+    empty = body(geometry='<TriangleSet><Coordinate DEF="C"/></TriangleSet>')
+    route = '<ROUTE fromNode="S" fromField="out" toNode="C" toField="set_point"/>'
+    assert audit(write("a.x3d", x3d(collection(empty) + route))).ok
+    assert not audit(write("b.x3d", x3d(collection(empty)))).ok

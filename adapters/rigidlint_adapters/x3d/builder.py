@@ -39,6 +39,7 @@ from rigidlint_adapters.x3d.survey import physics_nodes
 
 OWN_AXES: Value[Vector] = Value((1.0, 0.0, 0.0, 0.0), "inertia", authored=False)
 STRUCTURE = ("position", "orientation", "enabled", "geometry", "body1", "body2", "anchorPoint")
+MESH_FIELDS = ("geometry", "coord", "point", "coordIndex", "index", "height", "spine")
 SAME_PLACE = 1e-4  # metres; editors save positions with six digits
 
 
@@ -54,6 +55,12 @@ def read_scene(source: Any, reading: Reading) -> Scene:
     scene = SceneBuilder(linker).build()
     scene.origin = Site(documents[0], documents[0].root)
     return scene
+
+
+def is_reshaped(node: Node) -> bool:
+    """Whether a route sets a Shape's geometry, or the points or indices of that."""
+    parts = (link.node for link in node.links if link.node.kind in model.MESH_NODES)
+    return not node.driven.isdisjoint(MESH_FIELDS) or any(map(is_reshaped, parts))
 
 
 class SceneBuilder:
@@ -213,6 +220,7 @@ class SceneBuilder:
                 p for p in fields.pending if collider.enabled or p.trouble is not Trouble.NO_SHAPE
             )
             self.blame(collider, list(wanted))
+            collider.driven |= any(map(is_reshaped, held.get("shape", ())))
         assert frame is not None
         collider.enabled &= body is None or body.enabled
         self.scene.colliders.append(collider)
@@ -302,7 +310,8 @@ class SceneBuilder:
                     scenery.world, scenery.enabled = world, scenery.enabled and enabled
                 for collider in users[member]:
                     collider.material = collider.material or material
-                    collider.world = collider.world if collider.world is world else None
+                    if collider.world is not world:  # scenery that several worlds share
+                        collider.world = None
                 listed.update(users[member] if enabled else ())
         for collider in self.scene.colliders:
             collider.listed = (

@@ -40,6 +40,7 @@ def _subclasses(base: type) -> frozenset[str]:
 
 GEOMETRY_NODES = _subclasses(x3d._X3DGeometryNode)
 COORDINATE_NODES = frozenset({"Coordinate", "CoordinateDouble"})
+MESH_NODES = GEOMETRY_NODES | COORDINATE_NODES
 
 # The fields of each node that hold nodes which matter to physics, and the kinds that they take.
 NODE_FIELDS: dict[str, dict[str, frozenset[str]]] = {

@@ -9,7 +9,7 @@ import numpy as np
 
 from rigidlint.physics.broadphase import intersecting_pairs
 from rigidlint.physics.graph import Node, sides
-from rigidlint.physics.penetration import box_depths, depth
+from rigidlint.physics.penetration import box_depths, depth, line_depths
 from rigidlint.physics.solids import Form
 from rigidlint.scene import Array, Collider, Filter, World
 from rigidlint.scene.poses import unit
@@ -141,6 +141,8 @@ class OverlapSearch:
     def measure(self, pairs: Array) -> None:
         (most, axes), floor = box_depths(self.solids, pairs), self.floor(pairs)
         close = most > floor
+        plain = close & (self.solids.form[pairs] != Form.MESH).all(axis=1)  # meshes cost too much
+        close[plain] = line_depths(self.solids, pairs[plain]) > floor[plain]
         pairs, axes, floor = pairs[close], axes[close], floor[close]
         for index, first, second in self.candidates(pairs):
             found = depth(self.solids, pairs[index, 0], pairs[index, 1], axes[index], floor[index])

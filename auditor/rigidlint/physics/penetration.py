@@ -37,6 +37,13 @@ def box_depths(solids: Solids, pairs: Array) -> tuple[Array, Array]:
     return np.where(axes.any(axis=2), depths, np.inf).min(axis=1), axes
 
 
+def line_depths(solids: Solids, pairs: Array) -> Array:
+    """Another upper bound, along the line between each pair's centres. It is exact for spheres."""
+    line = unit(solids.center[pairs[:, 1]] - solids.center[pairs[:, 0]])[:, None]
+    gap = solids.support(pairs[:, 0], line) - solids.support(pairs[:, 1], -line)
+    return np.where(line.any(axis=2), np.vecdot(gap, line), np.inf)[:, 0]
+
+
 def convex_depth(first: Support, second: Support, hints: Array, floor: float) -> float:
     """Grow a hull inside the Minkowski difference until its nearest face is the true one.
 

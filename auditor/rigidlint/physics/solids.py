@@ -170,7 +170,7 @@ class Solids:
         )
 
     def support(self, rows: Array, directions: Array) -> Array:
-        """The farthest points (n, k, 3) of `rows` along world directions (k, 3)."""
+        """The farthest points (n, k, 3) of `rows` along world directions: (k, 3), or (n, k, 3)."""
         local = directions @ self.basis[rows]
         points = self._primitive_support(rows, local)
         for index in np.flatnonzero(self.form[rows] == Form.MESH):

@@ -212,10 +212,10 @@ def looks_like_degrees(radians: float) -> bool:
     x3d_adding("Hinge", 'minAngle="-%" maxAngle="%"', "90", "1.57"),
     yields_to=("joint-limits-inverted",),
 )
-def joint_limits_units(scene: Scene, physics: Physics) -> Faults:
+def joint_limits_units(scene: Scene, physics: Physics, *, within: float = FULL_TURN) -> Faults:
     """Angle limits look like radians in a degree field, or degrees in a radian field.
 
-    In degrees: a range with both ends within two pi, unless both are round numbers. In radians:
+    In degrees: a range with both ends `within` two pi, unless both are round numbers. In radians:
     an end beyond two pi that is not a multiple of pi.
     """
     for joint, axis in physics.frames.axes:
@@ -224,7 +224,7 @@ def joint_limits_units(scene: Scene, physics: Physics) -> Faults:
             continue
         written = [value.si if value.written is None else value.written for value in limits]
         if any(map(in_degrees, limits)):
-            small = len(limits) == 2 and all(abs(amount) <= FULL_TURN for amount in written)
+            small = len(limits) == 2 and all(abs(amount) <= within for amount in written)
             if not small or limits[0].si >= limits[1].si or all(map(is_round, written)):
                 continue
             outcome = "look like radians, but are read as degrees, so it will hardly move"
