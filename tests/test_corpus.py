@@ -162,6 +162,7 @@ def test_real_conversions(corpus):
         if f.severity == "error"
     ]
     propellers = [(f"prop{n}_link", "fault-introduced", None) for n in range(4)]
+    assert {f.source_value for f in report.findings if f.rule == "contact-changed"} == {"filtered"}
     assert errors == [*propellers, ("lbr_iiwa_link_0", "mass-changed", "default-density")]
     assert {f.rule for f in report.findings if f.severity != "error"} == {
         "drive-changed",

@@ -41,10 +41,12 @@ class Contacts:
             for joint in graph.joints
             if not joint.collides and None not in sides(joint)
         }
-        self.mounts: dict[Node, list[str]] = defaultdict(list)
-        for joint in (joint for joint in graph.joints if not joint.collides):
-            paths = (f"{end.scenery}/" for end in joint.ends if end.scenery)
-            self.mounts[graph.welds[joint.bodies[0]]] += paths
+        self.mounts = {
+            (graph.welds[joint.bodies[0]], end.scenery)
+            for joint in graph.joints
+            for end in joint.ends
+            if end.scenery and not joint.collides
+        }
         self.filtered: dict[Collider, list[Filter]] = defaultdict(list)
         for rule in physics.scene.filters:
             for collider in rule.first:
@@ -55,9 +57,7 @@ class Contacts:
         groups = frozenset((graph.welds[first.body], graph.welds[second.body]))
         if len(groups) == 1 or groups in self.jointed or groups <= graph.anchored:
             return False
-        if not second.body and f"{second.path}/".startswith(
-            tuple(self.mounts[graph.welds[first.body]])
-        ):
+        if (graph.welds[first.body], second.path) in self.mounts:
             return False
         if None not in worlds and worlds[0] is not worlds[1]:
             return False
