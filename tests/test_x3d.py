@@ -247,3 +247,17 @@ TWO_SIDES = '<RigidBody USE="A" containerField="body1"/><RigidBody USE="B" conta
 def test_nothing_vanishes_in_silence(write, content, rule):
     scene = collection(body('DEF="A"'), body('DEF="B" position="1 0 0"'), content)
     assert problems(write("a.x3d", x3d(scene))) == [rule]
+
+
+def test_a_finding_has_the_line_of_its_field(write):
+    text = x3d(collection(body('DEF="B"\nmass="-1"\nlinearDampingFactor="5"\n')))
+    for name, content in {
+        "a.x3d": text,
+        "a.html": text.lower(),
+        "far.x3d": text.replace("><", ">\n<").replace("<Scene>", "<Scene>" + "\n" * 70_000),
+    }.items():
+        lines = content.lower().splitlines()
+        findings = audit(write(name, content)).findings
+        assert [f.field.lower() in lines[f.line - 1] for f in findings] == [True, True], name
+    classic = "#X3D V4.0 utf8\nRigidBody {\n  fixed TRUE\n  mass -1\n}"
+    assert [f.line for f in audit(write("a.x3dv", classic), select="mass").findings] == [4]

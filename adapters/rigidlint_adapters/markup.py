@@ -1,5 +1,6 @@
 """XML, for every format that is written in it."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from xml.parsers import expat
 from rigidlint.scene import UnreadableError
 
 HEAD_BYTES = 1 << 16
+MAX_TAG_LINES = 100_000  # a mesh may have a point on each
 
 
 def root_tag(path: Path) -> str | None:
@@ -35,3 +37,15 @@ def parse_xml(data: bytes) -> Any:
                 f"it is not well-formed XML: {error.message.strip()}, line {error.line}"
             )
     return root
+
+
+def line_within_tag(lines: list[str], last: int, tag: str, attribute: str | None) -> int:
+    """lxml gives the line on which a start tag ends. This finds the attribute's, or the first."""
+    opening = re.compile(rf"<(?:\w+:)?{re.escape(tag)}(?!\w)", re.IGNORECASE)
+    span = range(min(last, len(lines)), max(last - MAX_TAG_LINES, 0), -1)
+    first = next((number for number in span if opening.search(lines[number - 1])), last)
+    if first == last:
+        return last
+    assignment = re.compile(rf"(?<![\w:]){re.escape(attribute or '<')}\s*=", re.IGNORECASE)
+    found = (n for n, text in enumerate(lines[first - 1 : last], first) if assignment.search(text))
+    return next(found, first)

@@ -7,6 +7,7 @@ import numpy as np
 from rigidlint.scene import Entity, Location, Pose, Problem, Trouble, Value, Vector
 from rigidlint.scene.poses import IDENTITY, pose, quaternion_matrix
 from rigidlint.scene.spelling import nearest
+from rigidlint_adapters.markup import line_within_tag
 
 CHILDREN = {
     "link": ("inertial", "visual", "collision"),
@@ -80,10 +81,13 @@ class Elements:
         return [Problem(pending[0], entity, *pending[1:]) for pending in self.pending]
 
 
-def locate(file: str, entity: Entity, field: str | None) -> Location:
+def locate(file: str, lines: list[str], entity: Entity, field: str | None) -> Location:
     element = entity.origin
     if element is None:
         return Location(file, site=entity.path)
-    path = (field or "").partition("/@")[0]
-    inner = element.find(path) if path.replace("/", "").isalpha() else None
-    return Location(file, (element if inner is None else inner).sourceline, entity.path)
+    path, _, attribute = (field or "").partition("/@")
+    if path.replace("/", "").isalpha() and (inner := element.find(path)) is not None:
+        element = inner
+    return Location(
+        file, line_within_tag(lines, element.sourceline, element.tag, attribute), entity.path
+    )

@@ -125,7 +125,7 @@ class RobotReader:
             path="/",
             dialect=DIALECT,
             up=(0.0, 0.0, 1.0),
-            locate=partial(locate, os.path.abspath(path)),
+            locate=partial(locate, os.path.abspath(path), path.read_text("latin-1").split("\n")),
             visuals=self.visuals,
         )
         self.joint_names = set(self.root.xpath("joint/@name"))

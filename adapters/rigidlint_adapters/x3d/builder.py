@@ -34,7 +34,7 @@ from rigidlint_adapters.x3d.geometry import WITHOUT_SURFACE, read_shape
 from rigidlint_adapters.x3d.joints import read_axes
 from rigidlint_adapters.x3d.linker import Linker
 from rigidlint_adapters.x3d.model import LENGTH, MASS
-from rigidlint_adapters.x3d.nodes import Node, Site, locate
+from rigidlint_adapters.x3d.nodes import Locator, Node, Site
 from rigidlint_adapters.x3d.survey import physics_nodes
 
 OWN_AXES: Value[Vector] = Value((1.0, 0.0, 0.0, 0.0), "inertia", authored=False)
@@ -65,7 +65,9 @@ def is_reshaped(node: Node) -> bool:
 
 class SceneBuilder:
     def __init__(self, linker: Linker) -> None:
-        self.scene = Scene(path="/", dialect=model.DIALECT, problems=linker.problems, locate=locate)
+        self.scene = Scene(
+            path="/", dialect=model.DIALECT, problems=linker.problems, locate=Locator()
+        )
         self.nodes = physics_nodes(linker.roots)
         self.known_problems = set(linker.problems)
         self.dangling = linker.dangling

@@ -73,8 +73,8 @@ class TreeBuilder(Transformer[Token, Any]):
         words = [item for item in items if isinstance(item, Token)]
         return " ".join(words) or None, [item for item in items if isinstance(item, Parsed)]
 
-    def field(self, name: Token, content: Content) -> tuple[str, Content]:
-        return str(name), content
+    def field(self, name: Token, content: Content) -> tuple[Token, Content]:
+        return name, content
 
     def node(self, kind: Token, *items: Any) -> Parsed:
         """A prototype's instance looks like any node here; the linker knows its name."""
@@ -86,7 +86,8 @@ class TreeBuilder(Transformer[Token, Any]):
                 connect = statement("connect", item[1], nodeField=item[0], protoField=item[1])
                 node.children.append(Parsed("IS", {}, [connect]))
             else:
-                name, (text, nodes) = item
+                name, (text, nodes) = str(item[0]), item[1]
+                node.field_lines[name] = item[0].line
                 if not nodes:
                     node.attributes[name] = text or ""
                 for child in nodes:

@@ -1,12 +1,15 @@
 """A node of the running scene, after USE, prototypes and Inlines have been resolved."""
 
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from rigidlint.scene import Entity, Location, Problem
+from rigidlint_adapters.markup import line_within_tag
 from rigidlint_adapters.x3d.documents import Document
-from rigidlint_adapters.x3d.tree import Element
+from rigidlint_adapters.x3d.sniffing import decode, read_bytes
+from rigidlint_adapters.x3d.tree import Element, Parsed
 
 
 class Site(NamedTuple):
@@ -35,9 +38,21 @@ class Link(Struct, eq=False):
     element: Element
 
 
-def locate(entity: Entity, field: str | None) -> Location:
-    origin = entity.origin
-    if isinstance(origin, Node) and origin.sites and field in origin.sites:
-        origin = origin.sites[field]
-    # Instances of one prototype share its elements, and so do Inlines of one file.
-    return Location(origin.document.path, origin.element.sourceline, str(id(origin.element)))
+class Locator:
+    def __init__(self) -> None:
+        self.lines: dict[str, list[str]] = {}
+
+    def __call__(self, entity: Entity, field: str | None) -> Location:
+        origin = entity.origin
+        if isinstance(origin, Node) and origin.sites and field in origin.sites:
+            origin, field = origin.sites[field], "value"
+        path, element = origin.document.path, origin.element
+        line = element.sourceline
+        if isinstance(element, Parsed) and not element.from_markup:
+            line = element.field_lines.get(field, line)
+        elif path and line:
+            if path not in self.lines:
+                self.lines[path] = decode(read_bytes(Path(path))).split("\n")
+            line = line_within_tag(self.lines[path], line, element.tag, field)
+        # Instances of one prototype share its elements, and so do Inlines of one file.
+        return Location(path, line, str(id(element)))

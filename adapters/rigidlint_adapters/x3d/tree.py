@@ -28,6 +28,8 @@ class Parsed(Struct, eq=False):
     attributes: dict[str, Any] = {}
     children: list["Parsed"] = []
     sourceline: int | None = None
+    field_lines: dict[str | None, int | None] = {}
+    from_markup: bool = False
 
     def get(self, name: str, default: Any = None) -> Any:
         return self.attributes.get(name, default)
