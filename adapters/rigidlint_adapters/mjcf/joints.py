@@ -11,6 +11,7 @@ from rigidlint.scene import Attachment, Axis, Joint, Mimic, Parameter, Setting, 
 from rigidlint.scene.poses import IDENTITY
 from rigidlint_adapters import parameters as common
 from rigidlint_adapters.actuators import UNLIMITED, Actuator, Range, drive_settings
+from rigidlint_adapters.frames import free_axes
 
 if TYPE_CHECKING:
     from rigidlint_adapters.mjcf.reader import ModelReader
@@ -34,10 +35,6 @@ def nonzero(amounts: dict[str, tuple[Parameter, Any]]) -> list[Setting]:
     ]
 
 
-def free_turns() -> list[Axis]:
-    return [Axis("turn", Value(tuple(row), "axis")) for row in np.eye(3).tolist()]
-
-
 def read_axes(reader: "ModelReader", index: int) -> list[Axis]:
     model, kind = reader.model, reader.model.jnt_type[index]
 
@@ -47,7 +44,7 @@ def read_axes(reader: "ModelReader", index: int) -> list[Axis]:
         )
 
     if kind == BALL:
-        axes = free_turns()
+        axes = free_axes("turn")
         lower, upper = -model.jnt_range[index, 1], model.jnt_range[index, 1]
     else:
         axes = [
@@ -164,7 +161,7 @@ def equality_joints(reader: "ModelReader", joints: dict[int, Joint]) -> Iterator
             ),
             kind="ball" if kind == CONNECT else "fixed",
             ends=(ends[0], ends[1]),
-            axes=free_turns() if kind == CONNECT else [],
+            axes=free_axes("turn") if kind == CONNECT else [],
             enabled=bool(model.eq_active0[index]),
             collides=True,
             closes_loop=True,

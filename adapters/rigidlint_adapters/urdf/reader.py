@@ -32,6 +32,7 @@ from rigidlint.scene import (
 )
 from rigidlint.scene.poses import IDENTITY
 from rigidlint_adapters import parameters as common
+from rigidlint_adapters.frames import free_axes
 from rigidlint_adapters.markup import parse_xml
 from rigidlint_adapters.urdf.elements import Elements, locate, rpy_quaternion
 from rigidlint_adapters.urdf.meshes import MeshFiles
@@ -104,8 +105,7 @@ def read_axes(joint: Elements, kind: str) -> list[Axis]:
             Axis("turn", direction),
         ]
     if kind in ("floating", "spherical"):
-        turns = [Axis("turn", Value(tuple(row), field)) for row in IDENTITY[:3, :3].tolist()]
-        return turns + [Axis("slide", axis.direction) for axis in turns if kind == "floating"]
+        return free_axes("turn") + (free_axes("slide") if kind == "floating" else [])
     if kind == "fixed":
         return []
     axis = Axis("slide" if kind == "prismatic" else "turn", direction)

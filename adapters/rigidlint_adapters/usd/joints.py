@@ -6,14 +6,13 @@ from typing import Any
 
 from pxr import Vt
 
-from rigidlint.scene import Axis, JointKind, Mimic, Motion, Setting, Trouble, Value, Vector
+from rigidlint.scene import Axis, JointKind, Mimic, Motion, Setting, Trouble, Value
 from rigidlint_adapters.actuators import UNLIMITED, Actuator, Range
+from rigidlint_adapters.frames import UNIT_VECTORS
 from rigidlint_adapters.usd.attributes import DEGREE, Attributes, Units
 from rigidlint_adapters.usd.schema import AXIS_FIELDS, DRIVE_FIELDS, DRIVES_ACCELERATION, AxisField
 
-DIRECTIONS: list[Value[Vector]] = [
-    Value(direction, "physics:axis") for direction in ((1.0, 0, 0), (0, 1.0, 0), (0, 0, 1.0))
-]
+DIRECTIONS = [Value(direction, "physics:axis") for direction in UNIT_VECTORS]
 GENERIC_AXES: dict[str, tuple[Motion, int]] = {
     "transX": ("slide", 0),
     "transY": ("slide", 1),

@@ -5,12 +5,12 @@ from math import isfinite
 from pxr import Usd, Vt
 
 from rigidlint.scene import Inertial, Setting, Trouble, Value, Vector
+from rigidlint_adapters.frames import OWN_AXES
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Attributes
 from rigidlint_adapters.usd.traversal import DEFINED, schemas_of
 
 MASS, DENSITY = "physics:mass", "physics:density"
-OWN_AXES: Value[Vector] = Value((1.0, 0.0, 0.0, 0.0), "newton:inertia", authored=False)
 
 
 def ignore_mass(attributes: Attributes, reason: str, remedy: str) -> None:

@@ -21,12 +21,12 @@ from rigidlint.scene import (
     Scene,
     Shape,
     Trouble,
-    Value,
     Vector,
     World,
 )
 from rigidlint.scene.poses import IDENTITY, axis_angle_matrix, pose
 from rigidlint.scene.spelling import nearest
+from rigidlint_adapters.frames import OWN_AXES
 from rigidlint_adapters.x3d import model
 from rigidlint_adapters.x3d.documents import Library, documents_in
 from rigidlint_adapters.x3d.fields import Fields
@@ -37,7 +37,6 @@ from rigidlint_adapters.x3d.model import LENGTH, MASS
 from rigidlint_adapters.x3d.nodes import Locator, Node, Site
 from rigidlint_adapters.x3d.survey import physics_nodes
 
-OWN_AXES: Value[Vector] = Value((1.0, 0.0, 0.0, 0.0), "inertia", authored=False)
 STRUCTURE = ("position", "orientation", "enabled", "geometry", "body1", "body2", "anchorPoint")
 MESH_FIELDS = ("geometry", "coord", "point", "coordIndex", "index", "height", "spine")
 SAME_PLACE = 1e-4  # metres; editors save positions with six digits

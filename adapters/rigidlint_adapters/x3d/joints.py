@@ -1,12 +1,9 @@
 """The freedoms of the six joints. Angles and separations are body2's, relative to body1."""
 
-from rigidlint.scene import Axis, Value, Vector
+from rigidlint.scene import Axis
+from rigidlint_adapters.frames import free_axes
 from rigidlint_adapters.x3d import model
 from rigidlint_adapters.x3d.fields import Fields
-
-FREE_TURNS: list[Value[Vector]] = [
-    Value(axis, "", authored=False) for axis in ((1.0, 0, 0), (0, 1.0, 0), (0, 0, 1.0))
-]
 
 
 def read_axes(fields: Fields) -> list[Axis]:
@@ -24,7 +21,7 @@ def read_axes(fields: Fields) -> list[Axis]:
         limits = (value(f"{end}Separation", model.LENGTH) for end in ("min", "max"))
         return [Axis("slide", value("axis"), next(limits), next(limits))]
     if kind == "ball":
-        return [Axis("turn", direction) for direction in FREE_TURNS]
+        return free_axes("turn")
     if kind == "motor":
         return [
             Axis(
