@@ -21,6 +21,7 @@ from rigidlint.scene import (
     Joint,
     JointKind,
     Mimic,
+    Pose,
     Reading,
     Scene,
     Setting,
@@ -135,11 +136,8 @@ class RobotReader:
         scene = self.scene
         for element in self.root.iterchildren("link"):
             self.add_link(Elements(element))
-        origins = {
-            self.add_joint(joint): joint.origin()
-            for joint in map(Elements, self.root.iterchildren("joint"))
-        }
-        self.pose(origins)
+        joints = map(Elements, self.root.iterchildren("joint"))
+        self.pose(dict(map(self.add_joint, joints)))
         for body in scene.bodies:
             body.colliders = list(self.colliders(body))
             scene.colliders += body.colliders
@@ -165,7 +163,8 @@ class RobotReader:
         self.scene.bodies.append(body)
         self.scene.problems += link.problems_of(body)
 
-    def add_joint(self, fields: Elements) -> Joint:
+    def add_joint(self, fields: Elements) -> tuple[Joint, Pose]:
+        """The joint, and its frame in its parent link."""
         element = fields.element
         name, kind = element.get("name", f"joint on line {element.sourceline}"), element.get("type")
         if kind not in JOINT_KINDS:
@@ -195,12 +194,12 @@ class RobotReader:
             if leader not in self.joint_names:
                 detail = f"It mimics {leader}, which does not exist, so parsers refuse the file."
                 fields.pending.append((Trouble.DANGLING_NAME, detail, "correct the name.", "mimic"))
-        fields.origin()
+        origin = fields.origin()
         self.scene.joints.append(joint)
         self.scene.problems += fields.problems_of(joint)
-        return joint
+        return joint, origin
 
-    def pose(self, origins: dict[Joint, Any]) -> None:
+    def pose(self, origins: dict[Joint, Pose]) -> None:
         below = defaultdict(list)
         for joint in origins:
             below[joint.ends[0].body].append(joint)

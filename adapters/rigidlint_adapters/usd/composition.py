@@ -11,7 +11,8 @@ from pxr import Gf, Pcp, Sdf, UsdGeom
 from rigidlint.scene import Entity, Problem, Reading, Scene, Trouble, UnreadableError
 from rigidlint_adapters.parameters import is_unit
 from rigidlint_adapters.usd.attributes import AXES, Units
-from rigidlint_adapters.usd.layers import REMOTE, mentions_physics, open_layer
+from rigidlint_adapters.usd.layers import REMOTE, open_layer
+from rigidlint_adapters.usd.specs import mentions_physics
 
 UNOPENED_LAYERS = (Pcp.ErrorType_InvalidAssetPath, Pcp.ErrorType_InvalidSublayerPath)
 LOST_CONTENT = {

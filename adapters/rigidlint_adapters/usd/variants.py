@@ -7,9 +7,10 @@ from typing import Any
 from pxr import Sdf
 
 from rigidlint.scene import Entity, Problem, Reading, Scene, Trouble
-from rigidlint_adapters.usd.layers import Opener, mentions_physics, prim_specs, quietly
+from rigidlint_adapters.usd.layers import Opener, quietly
 from rigidlint_adapters.usd.reader import StageReader
 from rigidlint_adapters.usd.schema import PHYSICS_PREFIXES
+from rigidlint_adapters.usd.specs import mentions_physics, prim_specs
 
 MAX_VARIANTS = 64
 LOOKS = ("primvars:", "inputs:", "outputs:", "info:", "visibility", "purpose", "normals")

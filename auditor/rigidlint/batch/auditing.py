@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from rigidlint.batch.config import Configs
 from rigidlint.batch.discovery import Target, absolute, discover
 from rigidlint.batch.errors import UsageError
-from rigidlint.batch.formats import format_name
+from rigidlint.batch.formats import format_name, source_name
 from rigidlint.batch.ledgers import LedgerDetail
 from rigidlint.batch.results import FileResult, Report
 from rigidlint.batch.runner import IN_PROCESS, Runner
@@ -105,7 +105,7 @@ def audit_sources(
     report.files = examine(targets, make_task, runner) if targets else []
     for index, outcome in IN_PROCESS.run([make_task(source) for source in objects]):
         assert outcome.file
-        outcome.file.path = f"<{type(objects[index]).__name__}>"
+        outcome.file.path = source_name(objects[index])
         report.files.append(outcome.file)
     for result in report.files:
         judge.settle(result, configs.for_source(result.path))

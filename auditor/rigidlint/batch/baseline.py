@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 import msgspec
@@ -45,9 +46,9 @@ def file_key(baseline: str, path: str) -> str:
     return os.fsencode(Path(file).as_posix()).decode(errors="backslashreplace")
 
 
-def record_of(baseline: str, entry: Entry, finding: Finding, copy: Copy) -> Record:
+def record_of(file: str, finding: Finding, copy: Copy) -> Record:
     return Record(
-        file_key(baseline, entry.path),
+        file,
         finding.rule,
         copy.object,
         finding.severity,
@@ -59,7 +60,7 @@ def record_of(baseline: str, entry: Entry, finding: Finding, copy: Copy) -> Reco
 
 class Baseline:
     def __init__(self, path: str) -> None:
-        self.path = path
+        self.key_of = cache(partial(file_key, path))
         try:
             text = Path(path).read_text("utf-8-sig")
             if (version := msgspec.json.decode(text, type=Header).version) != VERSION:
@@ -74,7 +75,7 @@ class Baseline:
 
     def absorbs(self, entry: Entry, finding: Finding, copy: Copy) -> bool:
         """Each record covers one finding, unless that has become more severe."""
-        record = record_of(self.path, entry, finding, copy)
+        record = record_of(self.key_of(entry.path), finding, copy)
         for severity in ("info", "warning", "error")[RANK[finding.severity] - 1 :]:
             if self.unused[key := msgspec.structs.replace(record, severity=severity)]:
                 self.unused[key] -= 1
@@ -102,9 +103,10 @@ def write_baseline(path: str, entries: Sequence[Entry], rules: Collection[str]) 
 
     Earlier records stay where this run says nothing: of other files, or of rules that did not run.
     """
+    keys = {entry.path: file_key(path, entry.path) for entry in entries}
     found = [(e, f) for e in entries for f in e.findings if not f.crashed]
-    fresh = [record_of(path, entry, f, copy) for entry, f in found for copy in f.instances]
-    covered = {file_key(path, e.path) for e in entries if e.findings or e.status != "unreadable"}
+    fresh = [record_of(keys[entry.path], f, copy) for entry, f in found for copy in f.instances]
+    covered = {keys[e.path] for e in entries if e.findings or e.status != "unreadable"}
     earlier = (
         Baseline(path).unused.elements() if os.path.exists(path) and os.path.getsize(path) else ()
     )

@@ -9,8 +9,9 @@ from pathlib import PurePath
 
 from rigidlint.batch.auditing import examine, find_targets, triangle_budget
 from rigidlint.batch.config import Configs
-from rigidlint.batch.discovery import absolute
+from rigidlint.batch.discovery import absolute, require_existing
 from rigidlint.batch.errors import UsageError
+from rigidlint.batch.formats import source_name
 from rigidlint.batch.results import DiffReport, FileResult, PairResult
 from rigidlint.batch.runner import IN_PROCESS, Runner
 from rigidlint.batch.tasks import DiffTask, SurveyTask, Task
@@ -47,15 +48,17 @@ def pair_files(folders: list[str], files: list[list[FileResult]]) -> list[tuple[
     """A part may pair by its name with an asset, since a scene can include a whole robot."""
     pairs: list[tuple[str, str]] = []
     taken: list[set[str]] = [set(), set()]
+    relative = [
+        {file.path: PurePath(os.path.relpath(file.path, folder)) for file in own}
+        for folder, own in zip(folders, files)
+    ]
     for keys_of in KEYS:
         indexes: list[dict[object, list[FileResult]]] = [defaultdict(list), defaultdict(list)]
         for side, index in enumerate(indexes):
             for file in files[side]:
                 # A folder's name counts only if no other asset has it, paired or not.
                 if file.status != "part" if keys_of is by_folder else file.path not in taken[side]:
-                    for key in dict.fromkeys(
-                        keys_of(PurePath(os.path.relpath(file.path, folders[side])))
-                    ):
+                    for key in dict.fromkeys(keys_of(relative[side][file.path])):
                         index[key].append(file)
         for key in indexes[0]:
             ours, theirs = (
@@ -105,12 +108,10 @@ def find_pairs(
     source: object, converted: object, configs: Configs, runner: Runner
 ) -> tuple[list[Pair], list[PairResult]]:
     """What to compare, and the files that have no partner."""
-    for path in (source, converted):
-        if isinstance(path, str) and not os.path.lexists(path):
-            raise UsageError(f"{path} does not exist")
-    folders = [
-        path for path in (source, converted) if isinstance(path, str) and os.path.isdir(path)
-    ]
+    paths = [side for side in (source, converted) if isinstance(side, str)]
+    for path in paths:
+        require_existing(path)
+    folders = [path for path in paths if os.path.isdir(path)]
     if not folders:
         return [(source, converted)], []
     if len(folders) == 1:
@@ -155,10 +156,7 @@ def diff_sources(
     on_disk = isinstance(source, str) and isinstance(converted, str)
     for index, outcome in (runner if on_disk else IN_PROCESS).run(tasks):
         assert outcome.pair
-        names = (
-            side if isinstance(side, str) else f"<{type(side).__name__}>" for side in pairs[index]
-        )
-        outcome.pair.source, outcome.pair.converted = names
+        outcome.pair.source, outcome.pair.converted = map(source_name, pairs[index])
         report.pairs.append(outcome.pair)
     report.pairs.sort(key=lambda pair: (pair.source is None, pair.title))
     for result in report.pairs:

@@ -27,6 +27,11 @@ def absolute(path: str) -> str:
     return os.path.abspath(os.path.join(os.path.realpath(before + dots), after) if dots else path)
 
 
+def require_existing(path: str) -> None:
+    if not os.path.lexists(path):
+        raise UsageError(f"{path} does not exist")
+
+
 def may_be_a_scene_in_lfs(entry: os.DirEntry[str]) -> bool:
     if any(entry.name.lower().endswith(found.shared_suffixes) for found in formats()):
         with suppress(OSError):
@@ -70,8 +75,7 @@ def discover(paths: Iterable[str], configs: Configs) -> list[Target]:
     """Each file once, however many ways lead to it."""
     targets: dict[str, Target] = {}
     for path in paths:
-        if not os.path.lexists(path):
-            raise UsageError(f"{path} does not exist")
+        require_existing(path)
         named = not os.path.isdir(path)
         for found in [path] if named else sorted(walk(path, configs), key=os.path.islink):
             real = os.path.realpath(found)

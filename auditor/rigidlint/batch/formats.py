@@ -41,6 +41,11 @@ def format_name(source: object) -> str | None:
     return found.name if (found := format_for(source)) else None
 
 
+def source_name(source: object) -> str:
+    """What a report calls a path, or an object in memory."""
+    return source if isinstance(source, str) else f"<{type(source).__name__}>"
+
+
 def read_scenes(source: object, reading: Reading) -> Iterator[Scene]:
     """The scene, and then its other variants. Raises `UnreadableError`."""
     if isinstance(source, Scene):

@@ -28,7 +28,7 @@ class Outcome(Struct):
     digests: Digests | None = None  # None where the outcome must not be reused
 
 
-class Task(Struct, kw_only=True, tag=True):
+class Task(Struct, kw_only=True):
     rules: RuleSettings
     packages: dict[str, str] = {}
     triangles: int = 0  # the budget for a picture; 0 for none

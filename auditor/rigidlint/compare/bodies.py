@@ -4,7 +4,7 @@ from math import degrees, dist, hypot
 
 import numpy as np
 
-from rigidlint.compare.differences import Difference, Differences, is_angle_mixup
+from rigidlint.compare.differences import Difference, Differences, is_angle_mixup, point_text
 from rigidlint.compare.pairing import Pairing
 from rigidlint.compare.sides import Group, Side
 from rigidlint.rules.wording import length, number
@@ -24,7 +24,7 @@ def compare_placement(pairing: Pairing) -> Differences:
         angle = number(degrees(np.arccos((np.trace(rotation) - 1) / 2)))
         yield Difference("pose-changed", "heading of the whole scene", *scenes, ("0°", f"{angle}°"))
     elif np.linalg.norm(shift) > pairing.distance:
-        values = "0, 0, 0 m", f"{number(shift.round(9))} m"
+        values = "0, 0, 0 m", point_text(shift)
         yield Difference("pose-changed", "position of the whole scene", *scenes, values)
 
 

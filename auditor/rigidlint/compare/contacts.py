@@ -2,7 +2,7 @@
 
 from itertools import combinations, islice, product
 
-from rigidlint.compare.differences import Difference, Differences, differ
+from rigidlint.compare.differences import Difference, Differences, differ, not_expressible
 from rigidlint.compare.pairing import ASTRAY, WORLD, Pairing
 from rigidlint.physics.overlap import Contacts
 from rigidlint.rules.wording import number
@@ -49,12 +49,7 @@ def compare_materials(
             continue
         if any(differ(a.si, b.si, pairing.tolerances.contact) for a, b in zip(before, after)):
             if quantity not in target.quantities:
-                yield Difference(
-                    "not-expressible",
-                    f"{target.name} has no place for {name}.",
-                    *subjects,
-                    once=True,
-                )
+                yield not_expressible(target, name, *subjects)
             else:
                 texts = [
                     " to ".join(dict.fromkeys(number(v.si) for v in ends))
@@ -83,12 +78,7 @@ def compare_filters(pairing: Pairing, colliders: list[dict[int, list[Collider]]]
     if not filters(0) and not (filters(1) and "filters" in pairing.source.dialect.quantities):
         return
     if "filters" not in target.quantities:
-        yield Difference(
-            "not-expressible",
-            f"{target.name} has no place for collision filters.",
-            pairing.source.scene,
-            None,
-        )
+        yield not_expressible(target, "collision filters", pairing.source.scene, None)
         return
     shared = sorted(
         colliders[0].keys() & colliders[1].keys() - {ASTRAY}, key=lambda i: (i == WORLD, i)

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from rigidlint.rules.findings import Severity
 from rigidlint.rules.wording import number
-from rigidlint.scene import Entity, Value
+from rigidlint.scene import Dialect, Entity, Value
 
 LENGTH_RATIOS = (100.0, 1000.0, 25.4, 1 / 0.0254, 2.54, 1 / 0.3048)
 MASS_RATIOS = (1000.0, 2.2046)
@@ -41,6 +41,13 @@ class Difference(Struct, eq=False):
 
 
 Differences = Iterator[Difference]
+
+
+def not_expressible(
+    target: Dialect, what: str, source: Entity | None, converted: Entity | None
+) -> Difference:
+    message = f"{target.name} has no place for {what}."
+    return Difference("not-expressible", message, source, converted, once=True)
 
 
 def field_of(value: Value[Any] | None) -> str | None:

@@ -4,7 +4,13 @@ from collections.abc import Callable, Iterable
 from math import inf
 from typing import NamedTuple
 
-from rigidlint.compare.differences import Difference, Differences, differ, is_angle_mixup
+from rigidlint.compare.differences import (
+    Difference,
+    Differences,
+    differ,
+    is_angle_mixup,
+    not_expressible,
+)
 from rigidlint.compare.freedoms import Freedom
 from rigidlint.compare.pairing import Pairing
 from rigidlint.rules.wording import number
@@ -77,12 +83,7 @@ def compare_drives(
                     "drive-changed", what, *joints, severity="warning", fields=fields, once=True
                 )
         elif not kept and target.quantities.isdisjoint(measure.quantities):
-            yield Difference(
-                "not-expressible",
-                f"{target.name} has no place for a joint's {name}.",
-                *joints,
-                once=True,
-            )
+            yield not_expressible(target, f"a joint's {name}", *joints)
         elif not pairing.explained_by_scale(before, after):
             unit = measure.units[ours.axis.motion != "turn"]
             texts = [

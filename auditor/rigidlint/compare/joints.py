@@ -9,6 +9,7 @@ from rigidlint.compare.differences import (
     Differences,
     field_of,
     is_angle_mixup,
+    not_expressible,
     point_text,
 )
 from rigidlint.compare.drives import compare_drives
@@ -102,8 +103,7 @@ class JointComparison:
         source, converted = (side.joints[0] if side else None for side in (ours, theirs))
         target, welded = self.pairing.converted.dialect, key[0] == key[1]
         if key[2] and "motor" not in target.quantities:
-            what = f"{target.name} has no place for a motor joint."
-            return Difference("not-expressible", what, source, None, once=True)
+            return not_expressible(target, "a motor joint", source, None)
         before, after = (s.summary if s else "a weld" if welded else "none" for s in (ours, theirs))
         if welded:
             first, second = self.pairing.leads(key[0])

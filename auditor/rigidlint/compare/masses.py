@@ -11,6 +11,7 @@ from rigidlint.compare.differences import (
     Differences,
     field_of,
     known_ratio,
+    point_text,
 )
 from rigidlint.compare.pairing import Pairing
 from rigidlint.compare.sides import Side
@@ -138,9 +139,7 @@ class MassComparison:
         if self.center_error[index] > max(
             pairing.distance, self.tolerance(index, "center", 0) * size
         ):
-            before, after = (
-                f"{number(table.center[index].round(9))} m" for table in (self.before, self.after)
-            )
+            before, after = (point_text(table.center[index]) for table in (self.before, self.after))
             if found := self.difference(
                 "center-of-mass-changed", "centre of mass", index, "center", (before, after)
             ):

@@ -2,7 +2,13 @@
 
 from typing import NamedTuple
 
-from rigidlint.compare.differences import Difference, Differences, differ, is_angle_mixup
+from rigidlint.compare.differences import (
+    Difference,
+    Differences,
+    differ,
+    is_angle_mixup,
+    not_expressible,
+)
 from rigidlint.compare.pairing import Pairing
 from rigidlint.rules.wording import number
 from rigidlint.scene import Joint, Mimic
@@ -58,5 +64,4 @@ def compare_mimics(pairing: Pairing, partners: Partners) -> Differences:
             values = str(ours or "none"), str(theirs or "none")
             yield Difference("drive-changed", "mimic", *joints, values, cause)
         else:
-            what = f"{target.name} has no place for a mimic."
-            yield Difference("not-expressible", what, *joints, once=True)
+            yield not_expressible(target, "a mimic", *joints)

@@ -5,6 +5,7 @@ from math import hypot
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from rigidlint.compare.differences import (
     LENGTH_RATIOS,
@@ -13,6 +14,7 @@ from rigidlint.compare.differences import (
     differ,
     field_of,
     known_ratio,
+    not_expressible,
 )
 from rigidlint.compare.drives import MEASURES
 from rigidlint.compare.pairing import Pairing
@@ -96,8 +98,7 @@ def compare_settings(
             continue
         fields = field_of(before), field_of(after)
         if not after and source is not target and quantity not in target.quantities:
-            what = f"{target.name} has no place for {fields[0]}."
-            yield Difference("not-expressible", what, ours, theirs, fields=fields, once=True)
+            yield replace(not_expressible(target, str(fields[0]), ours, theirs), fields=fields)
         elif before or source is target or parameters[quantity].topic != "solver":
             texts = quote(before) if before else "left out", quote(after) if after else "left out"
             found = Difference(rule, quantity.replace("-", " "), ours, theirs, texts, fields=fields)

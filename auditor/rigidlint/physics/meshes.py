@@ -41,7 +41,8 @@ def triangulate(faces: Faces) -> Array:
     """(t, 3) counter-clockwise triangles: fans, except over concave polygons."""
     counts = faces.counts.astype(np.int64)
     fans = np.maximum(counts - 2, 0)
-    first = np.repeat(np.cumsum(counts) - counts, fans)
+    starts = np.cumsum(counts) - counts
+    first = np.repeat(starts, fans)
     step = np.arange(len(first)) - np.repeat(np.cumsum(fans) - fans, fans)
     triangles = faces.indices[np.stack([first, first + step + 1, first + step + 2], axis=1)]
     if len(counts) and counts.max() > 3:
@@ -50,7 +51,6 @@ def triangulate(faces: Faces) -> Array:
         normals = np.zeros((len(counts), 3))
         np.add.at(normals, owner, parts)
         concave = np.unique(owner[np.vecdot(parts, normals[owner]) < 0])
-        starts = np.cumsum(counts) - counts
         redone = (
             split_polygon(faces.points, faces.indices[starts[f] :][: counts[f]], normals[f])
             for f in concave

@@ -14,6 +14,7 @@ from rigidlint.batch.ledgers import Ledger
 from rigidlint.batch.results import DiffReport, Entry, FileResult, Summary
 from rigidlint.report.common import all_findings, inert, statuses, summary_line
 from rigidlint.report.json_format import strict
+from rigidlint.report.ledger import mass_cells
 from rigidlint.rules.wording import number, plural
 from rigidlint.version import __version__
 
@@ -35,18 +36,7 @@ def embedded(data: Any) -> str:
 
 
 def ledger_rows(ledger: Ledger, rows: int) -> list[list[str]]:
-    return [
-        [
-            body.path,
-            body.name,
-            body.kind,
-            "?" if body.mass is None else number(body.mass),
-            body.mass_source,
-            number([round(x, 6) for x in body.center_of_mass], 3) if body.center_of_mass else "",
-            number([body.inertia[i][i] for i in range(3)], 3) if body.inertia else "",
-        ]
-        for body in ledger.bodies[:rows]
-    ]
+    return [[body.path, body.name, body.kind, *mass_cells(body)] for body in ledger.bodies[:rows]]
 
 
 def listing(entry: Entry) -> dict[str, Any]:

@@ -39,6 +39,16 @@ def share_text(collider: ColliderLine) -> str:
     return f"{number(collider.volume or 0)} m³ × {number(collider.density)} kg/m³"
 
 
+def mass_cells(body: BodyLine) -> tuple[str, str, str, str]:
+    """The mass, its source, the centre, and the diagonal of the inertia."""
+    return (
+        "?" if body.mass is None else number(body.mass),
+        body.mass_source,
+        number([round(x, 6) for x in body.center_of_mass], 3) if body.center_of_mass else "",
+        number([body.inertia[i][i] for i in range(3)], 3) if body.inertia else "",
+    )
+
+
 def tree_rows(ledger: Ledger) -> Iterator[tuple[str, ...]]:
     children: dict[str | None, list[BodyLine]] = defaultdict(list)
     for body in ledger.bodies:
@@ -54,12 +64,7 @@ def tree_rows(ledger: Ledger) -> Iterator[tuple[str, ...]]:
         held = f"{held} to the world" if held and not body.parent else held
         yield (
             f"{indent}{branch}{body.name}" + ("" if body.kind == "dynamic" else f" ({body.kind})"),
-            "?" if body.mass is None else number(body.mass),
-            body.mass_source,
-            number([round(part, 6) for part in body.center_of_mass], 3)
-            if body.center_of_mass
-            else "",
-            number([body.inertia[i][i] for i in range(3)], 3) if body.inertia else "",
+            *mass_cells(body),
             shapes_text(body.colliders),
             held,
         )
