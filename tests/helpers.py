@@ -59,7 +59,7 @@ def strict_json(text):
 
 
 def ledger(path):
-    from rigidlint.batch.inspection import ledger_of
+    from rigidlint.inspect.ledger import ledger_of
     from rigidlint.physics import Physics
 
     physics = Physics(rigidlint.load(path))

@@ -3,7 +3,7 @@
 import pytest
 
 from helpers import ROOT, audit, cli, loud
-from rigidlint.rules.catalogue import check_rules
+from rigidlint.config.plugins import check_rules
 
 EXAMPLES = [
     pytest.param(rule.name, example, id=rule.name + example.suffix)

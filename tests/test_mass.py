@@ -98,7 +98,7 @@ def test_a_mirrored_cone_keeps_its_centroid_near_its_base():
     from rigidlint.physics import Physics
 
     physics = Physics(load(SEMANTICS / "s_Cone_neg.usda"))
-    assert physics.resolve(physics.scene.bodies).center[0] == pytest.approx([0, 0, -1])
+    assert physics.masses.resolve(physics.scene.bodies).center[0] == pytest.approx([0, 0, -1])
 
 
 def agrees(line, solid, tolerance):

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from helpers import CASES, COMMAND, ROOT, SCENES, audit, cube, run, stage, strict_json, x3d
-from rigidlint.batch import cache
+from rigidlint.run import cache
 
 # A format whose files say how its reader should misbehave.
 TROUBLE = """

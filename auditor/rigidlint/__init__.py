@@ -7,9 +7,11 @@ from rigidlint.version import __version__
 
 if TYPE_CHECKING:
     from rigidlint.api import audit, diff, load
-    from rigidlint.batch.errors import UsageError
-    from rigidlint.batch.results import DiffReport, Report
-    from rigidlint.rules import Fault, Finding, rule
+    from rigidlint.errors import UsageError
+    from rigidlint.findings.faults import Fault
+    from rigidlint.findings.records import Finding
+    from rigidlint.results.reports import DiffReport, Report
+    from rigidlint.rules import rule
     from rigidlint.scene import Scene, UnreadableError
 
 __all__ = [
@@ -20,10 +22,12 @@ __all__ = [
 # Imported on first use: each worker process imports this package, and needs little of it.
 _HOMES = {
     **dict.fromkeys(("audit", "diff", "load"), "api"),
-    **dict.fromkeys(("DiffReport", "Report"), "batch.results"),
-    **dict.fromkeys(("Fault", "Finding", "rule"), "rules"),
+    **dict.fromkeys(("DiffReport", "Report"), "results.reports"),
+    "Fault": "findings.faults",
+    "Finding": "findings.records",
+    "rule": "rules",
     **dict.fromkeys(("Scene", "UnreadableError"), "scene"),
-    "UsageError": "batch.errors",
+    "UsageError": "errors",
 }
 
 

@@ -4,14 +4,16 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TypedDict, Unpack
 
-from rigidlint.batch.auditing import audit_sources
-from rigidlint.batch.config import Configs, FailOn, Overrides
-from rigidlint.batch.diffing import diff_sources
-from rigidlint.batch.errors import UsageError, unknown
-from rigidlint.batch.formats import format_for, read_scenes
-from rigidlint.batch.results import DiffReport, Report
-from rigidlint.batch.runner import DEFAULT_TIMEOUT, Runner
-from rigidlint.rules.findings import RANK
+from rigidlint.config.lookup import Configs
+from rigidlint.config.options import FailOn, Overrides
+from rigidlint.errors import UsageError, unknown
+from rigidlint.findings.records import RANK
+from rigidlint.results.baseline import BaselineFiles
+from rigidlint.results.reports import DiffReport, Report
+from rigidlint.run.auditing import audit_sources
+from rigidlint.run.diffing import diff_sources
+from rigidlint.run.runner import DEFAULT_TIMEOUT, Runner
+from rigidlint.run.sources import format_for, read_scenes
 from rigidlint.scene import Reading, Scene, UnreadableError
 
 PathLike = str | os.PathLike[str]
@@ -26,6 +28,7 @@ class RunOptions(TypedDict, total=False):
     fail_on: FailOn | None
     config: PathLike | None
     baseline: PathLike | None
+    write_baseline: PathLike | None
     packages: Mapping[str, PathLike]
     jobs: int | None
     timeout: float
@@ -51,7 +54,7 @@ def _source(source: object) -> object:
     )
 
 
-def prepare(options: RunOptions) -> tuple[Configs, Runner]:
+def prepare(options: RunOptions) -> tuple[Configs, Runner, BaselineFiles]:
     for name in options.keys() - RunOptions.__annotations__.keys():
         raise TypeError(str(unknown("option", name, RunOptions.__annotations__)))
     select, fail_on, jobs = options.get("select"), options.get("fail_on"), options.get("jobs")
@@ -70,7 +73,10 @@ def prepare(options: RunOptions) -> tuple[Configs, Runner]:
     runner = Runner(
         jobs=jobs, timeout=timeout, cache=options.get("cache", True), cluster=options.get("cluster")
     )
-    return Configs(overrides, _text(options.get("config"))), runner
+    baseline = BaselineFiles(_text(options.get("baseline")), _text(options.get("write_baseline")))
+    if all(baseline):
+        raise UsageError("give --baseline or --write-baseline, not both")
+    return Configs(overrides, _text(options.get("config"))), runner, baseline
 
 
 def audit(source: object, *more: object, **options: Unpack[RunOptions]) -> Report:
@@ -81,14 +87,12 @@ def audit(source: object, *more: object, **options: Unpack[RunOptions]) -> Repor
     """
     several = isinstance(source, Iterable) and not isinstance(source, str | bytes)
     sources = [*(source if several else [source]), *more]  # type: ignore[misc]
-    baseline = _text(options.get("baseline"))
-    return audit_sources([_source(item) for item in sources], *prepare(options), baseline=baseline)
+    return audit_sources([_source(item) for item in sources], *prepare(options))
 
 
 def diff(source: object, converted: object, **options: Unpack[RunOptions]) -> DiffReport:
     """Compare the physics of two scenes, or of the files in two folders."""
-    baseline = _text(options.get("baseline"))
-    return diff_sources(_source(source), _source(converted), *prepare(options), baseline=baseline)
+    return diff_sources(_source(source), _source(converted), *prepare(options))
 
 
 def load(source: object, *, packages: Mapping[str, PathLike] | None = None) -> Scene:

@@ -2,19 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from math import degrees, inf
-from typing import TYPE_CHECKING, Any
+from math import degrees
 
 import numpy as np
 
-from rigidlint.scene import Attachment, Axis, Joint, Mimic, Parameter, Setting, Value
+from rigidlint.scene import Attachment, Axis, Joint, Mimic, Setting, Value
 from rigidlint.scene.poses import IDENTITY
-from rigidlint_adapters import parameters as common
-from rigidlint_adapters.actuators import UNLIMITED, Actuator, Range, drive_settings
-from rigidlint_adapters.frames import free_axes
-
-if TYPE_CHECKING:
-    from rigidlint_adapters.mjcf.reader import ModelReader
+from rigidlint_adapters.common import parameters as common
+from rigidlint_adapters.common.actuators import UNLIMITED, Actuator, Range, drive_settings
+from rigidlint_adapters.common.frames import free_axes
+from rigidlint_adapters.mjcf.compiled import CompiledModel, identity, nonzero
 
 # mjtJoint, mjtEq, mjtTrn, mjtBias and mjtObj
 FREE, BALL, SLIDE, HINGE = range(4)
@@ -24,23 +21,14 @@ AFFINE = 1
 SITE = 6
 
 
-def nonzero(amounts: dict[str, tuple[Parameter, Any]]) -> list[Setting]:
-    """Settings by their fields, without those that MuJoCo leaves at zero or unlimited."""
-    return [
-        Setting(
-            parameter, Value(tuple(amount.tolist()) if np.ndim(amount) else float(amount), field)
-        )
-        for field, (parameter, amount) in amounts.items()
-        if 0 < np.abs(amount).max() < inf
-    ]
-
-
-def read_axes(reader: "ModelReader", index: int) -> list[Axis]:
-    model, kind = reader.model, reader.model.jnt_type[index]
+def read_axes(compiled: CompiledModel, index: int) -> list[Axis]:
+    model, kind = compiled.model, compiled.model.jnt_type[index]
 
     def limit(amount: float) -> Value[float]:
         return Value(
-            float(amount), "range", degrees(amount) if reader.in_degrees and kind != SLIDE else None
+            float(amount),
+            "range",
+            degrees(amount) if compiled.in_degrees and kind != SLIDE else None,
         )
 
     if kind == BALL:
@@ -66,7 +54,7 @@ def read_axes(reader: "ModelReader", index: int) -> list[Axis]:
         "springref": (common.REST, rest * bool(model.jnt_stiffness[index])),
     }
     for axis in axes:
-        if model.jnt_limited[index] and not reader.is_off("LIMIT"):
+        if model.jnt_limited[index] and not compiled.is_off("LIMIT"):
             axis.lower, axis.upper = limit(lower), limit(upper)
         axis.settings = nonzero(amounts)
     return axes
@@ -76,10 +64,10 @@ def bounds(limited: bool, ends: np.ndarray) -> Range:
     return (float(ends[0]), float(ends[1])) if limited else UNLIMITED
 
 
-def tree_joints(reader: "ModelReader") -> Iterator[tuple[int | None, Joint]]:
+def tree_joints(compiled: CompiledModel) -> Iterator[tuple[int | None, Joint]]:
     """Each with its index in the model. A body with no joint is welded to its parent."""
-    model = reader.model
-    for row, body in reader.bodies.items():
+    model = compiled.model
+    for row, body in compiled.bodies.items():
         first, count = model.body_jntadr[row], model.body_jntnum[row]
         if not count and body.kind != "kinematic":
             ends = Attachment(body.parent, body.pose), Attachment(body, body.pose)
@@ -99,20 +87,20 @@ def tree_joints(reader: "ModelReader") -> Iterator[tuple[int | None, Joint]]:
                 yield (
                     index,
                     Joint(
-                        **reader.identity("joint", model.joint(index).name, index, body.path),
+                        **identity("joint", model.joint(index).name, index, body.path),
                         kind="ball" if kind == BALL else "slider" if kind == SLIDE else "hinge",
                         ends=(
                             Attachment(body.parent, body.pose, anchor),
                             Attachment(body, body.pose, anchor),
                         ),
-                        axes=read_axes(reader, index),
+                        axes=read_axes(compiled, index),
                         adds_mobility=True,
                     ),
                 )
 
 
-def add_actuators(reader: "ModelReader", joints: dict[int, Joint]) -> None:
-    model, acting = reader.model, defaultdict(list)
+def add_actuators(compiled: CompiledModel, joints: dict[int, Joint]) -> None:
+    model, acting = compiled.model, defaultdict(list)
     for index, view in enumerate(map(model.actuator, range(len(model.actuator_trntype)))):
         target = int(view.trnid[0])
         if model.actuator_trntype[index] in JOINT_TRANSMISSIONS and target in joints:
@@ -133,8 +121,8 @@ def add_actuators(reader: "ModelReader", joints: dict[int, Joint]) -> None:
             axis.settings.append(Setting(common.TARGET, Value(-start, "ref")))
 
 
-def equality_joints(reader: "ModelReader", joints: dict[int, Joint]) -> Iterator[Joint]:
-    model = reader.model
+def equality_joints(compiled: CompiledModel, joints: dict[int, Joint]) -> Iterator[Joint]:
+    model = compiled.model
     for index in range(model.neq):
         kind, data = model.eq_type[index], model.eq_data[index].tolist()
         first, second = int(model.eq_obj1id[index]), int(model.eq_obj2id[index])
@@ -148,7 +136,7 @@ def equality_joints(reader: "ModelReader", joints: dict[int, Joint]) -> Iterator
         if model.eq_objtype[index] == SITE:
             anchors = model.site_pos[[first, second]].tolist()
             first, second = model.site_bodyid[[first, second]].tolist()
-        bodies = reader.bodies.get(first), reader.bodies.get(second)
+        bodies = compiled.bodies.get(first), compiled.bodies.get(second)
         ends = [Attachment(b, b.pose if b else IDENTITY, tuple(a)) for b, a in zip(bodies, anchors)]
         if kind == WELD and model.eq_objtype[index] == SITE:
             for end, site in zip(ends, (model.eq_obj1id[index], model.eq_obj2id[index])):
@@ -156,9 +144,7 @@ def equality_joints(reader: "ModelReader", joints: dict[int, Joint]) -> Iterator
         elif kind == WELD:
             ends[0].rotation = Value(tuple(data[6:10]), "relpose")
         yield Joint(
-            **reader.identity(
-                "connect" if kind == CONNECT else "weld", model.eq(index).name, index
-            ),
+            **identity("connect" if kind == CONNECT else "weld", model.eq(index).name, index),
             kind="ball" if kind == CONNECT else "fixed",
             ends=(ends[0], ends[1]),
             axes=free_axes("turn") if kind == CONNECT else [],
@@ -168,10 +154,10 @@ def equality_joints(reader: "ModelReader", joints: dict[int, Joint]) -> Iterator
         )
 
 
-def read_joints(reader: "ModelReader") -> list[Joint]:
-    tree = list(tree_joints(reader))
+def read_joints(compiled: CompiledModel) -> list[Joint]:
+    tree = list(tree_joints(compiled))
     indexed = {index: joint for index, joint in tree if index is not None}
-    if not reader.is_off("ACTUATION"):
-        add_actuators(reader, indexed)
-    closing = () if reader.is_off("EQUALITY") else equality_joints(reader, indexed)
+    if not compiled.is_off("ACTUATION"):
+        add_actuators(compiled, indexed)
+    closing = () if compiled.is_off("EQUALITY") else equality_joints(compiled, indexed)
     return [*(joint for _, joint in tree), *closing]

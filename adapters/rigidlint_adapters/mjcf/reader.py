@@ -27,9 +27,10 @@ from rigidlint.scene import (
     World,
 )
 from rigidlint.scene.poses import IDENTITY, pose, quaternion_matrix
-from rigidlint_adapters import parameters as common
-from rigidlint_adapters.grids import grid_quads
-from rigidlint_adapters.mjcf.joints import FREE, nonzero, read_joints
+from rigidlint_adapters.common import parameters as common
+from rigidlint_adapters.common.grids import grid_quads
+from rigidlint_adapters.mjcf.compiled import CompiledModel, identity, nonzero
+from rigidlint_adapters.mjcf.joints import FREE, read_joints
 from rigidlint_adapters.mjcf.sources import Sources
 
 DIALECT = Dialect(
@@ -50,7 +51,7 @@ class ModelReader:
     def __init__(self, path: Path, reading: Reading) -> None:
         self.sources = Sources(path, reading)
         self.spec, self.model = self.sources.compile()
-        self.in_degrees = bool(self.spec.compiler.degree)
+        self.compiled = CompiledModel(self.spec, self.model)
         self.looks: dict[Body | None, list[Geometry]] = defaultdict(list)
         self.scene = Scene(
             path="/",
@@ -59,7 +60,7 @@ class ModelReader:
             locate=self.sources.locate,
             visuals=self.looks.__getitem__,
         )
-        self.bodies: dict[int, Body] = {}
+        self.bodies = self.compiled.bodies
         self.meshes: dict[int, Mesh] = {}
         self.materials: dict[float, Material] = {}
 
@@ -70,7 +71,7 @@ class ModelReader:
         scene.worlds.append(self.world())
         self.add_bodies()
         self.add_geoms()
-        scene.joints = read_joints(self)
+        scene.joints = read_joints(self.compiled)
         scene.articulations.append(
             Articulation(path="worldbody", name="worldbody", bodies=scene.bodies)
         )
@@ -82,25 +83,9 @@ class ModelReader:
             scene.filters.append(Filter(first, second))
         return scene
 
-    @staticmethod
-    def identity(tag: str, name: str, index: int, within: str = "") -> dict[str, Any]:
-        label = name or f"{tag}[{index}]"
-        return {
-            "path": f"{within}/{label}" if within else label,
-            "name": label,
-            "origin": (tag, name),
-        }
-
-    def is_off(self, flag: str) -> bool:
-        import mujoco
-
-        return bool(
-            self.model.opt.disableflags & int(getattr(mujoco.mjtDisableBit, f"mjDSBL_{flag}"))
-        )
-
     def world(self) -> World:
         options = self.model.opt
-        gravity = tuple((options.gravity * (not self.is_off("GRAVITY"))).tolist())
+        gravity = tuple((options.gravity * (not self.compiled.is_off("GRAVITY"))).tolist())
         step, iterations = float(options.timestep), int(options.iterations)
         return World(
             path="option",
@@ -127,7 +112,7 @@ class ModelReader:
         for row in range(1, model.nbody):
             parent = self.bodies.get(int(model.body_parentid[row]))
             body = self.bodies[row] = Body(
-                **self.identity("body", model.body(row).name, row),
+                **identity("body", model.body(row).name, row),
                 pose=parent.pose @ local[row] if parent else local[row],
                 inertial=self.inertial(row, written[row]),
                 kind=self.kind(row),
@@ -170,7 +155,7 @@ class ModelReader:
         model = self.model
         local = pose(quaternion_matrix(model.geom_quat), model.geom_pos)
         paired = {*model.pair_geom1.tolist(), *model.pair_geom2.tolist()}
-        touching = not self.is_off("CONTACT")
+        touching = not self.compiled.is_off("CONTACT")
         for row in range(model.ngeom):
             body, shape = self.bodies.get(int(model.geom_bodyid[row])), self.shape(row)
             placed = (body.pose if body else IDENTITY) @ local[row]
@@ -179,11 +164,11 @@ class ModelReader:
                 self.looks[body].append(Geometry(shape, placed))
                 continue
             collider = Collider(
-                **self.identity("geom", model.geom(row).name, row, body.path if body else ""),
+                **identity("geom", model.geom(row).name, row, body.path if body else ""),
                 pose=placed,
                 shape=shape,
                 body=body,
-                holder=body,
+                nearest_body=body,
                 approximation=Value("convexHull", "type") if model.geom_type[row] == MESH else None,
                 material=self.material(row),
                 group=group * touching,
@@ -197,9 +182,9 @@ class ModelReader:
         friction = float(self.model.geom_friction[row, 0])
         if friction not in self.materials:
             value = Value(friction, "friction", None, friction != DEFAULT_FRICTION)
-            identity = self.identity("geom", self.model.geom(row).name, row)
+            names = identity("geom", self.model.geom(row).name, row)
             self.materials[friction] = Material(
-                **identity, settings=[Setting(common.DYNAMIC_FRICTION, value)]
+                **names, settings=[Setting(common.DYNAMIC_FRICTION, value)]
             )
             self.scene.materials.append(self.materials[friction])
         return self.materials[friction]

@@ -7,8 +7,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from rigidlint.scene import Entity, Location, Reading, UnreadableError
-from rigidlint_adapters.extras import robots_library
-from rigidlint_adapters.markup import parse_xml
+from rigidlint_adapters.common.extras import robots_library
+from rigidlint_adapters.common.markup import parse_xml
 
 ASSET_FOLDERS = ("assetdir", "meshdir", "texturedir")
 INERTIAL_FIELDS = ("mass", "inertia", "inertial pos", "inertial quat")
@@ -23,9 +23,9 @@ class Sources:
         self.files = [self.path]
         for file in self.files:
             self.scan(file)
-        for holder, name in self.assets:
+        for referrer, name in self.assets:
             for folder in self.folders:
-                for base in {holder, os.path.dirname(self.path)}:
+                for base in {referrer, os.path.dirname(self.path)}:
                     self.depend_on(os.path.join(base, folder, name))
 
     def depend_on(self, path: str, *, part: bool = False) -> bool:

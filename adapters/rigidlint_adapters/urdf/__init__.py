@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rigidlint.scene import Format, Reading, Scene
-from rigidlint_adapters.markup import root_tag
+from rigidlint_adapters.common.markup import root_tag
 
 
 def read(path: Path, reading: Reading) -> Iterator[Scene]:

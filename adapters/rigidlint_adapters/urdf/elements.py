@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from rigidlint.scene import Entity, Location, Pose, Problem, Trouble, Value, Vector
+from rigidlint.scene import Entity, Location, Pose, ReadIssue, ReadIssueKind, Value, Vector
 from rigidlint.scene.poses import IDENTITY, pose, quaternion_matrix
 from rigidlint.scene.spelling import nearest
-from rigidlint_adapters.markup import line_within_tag
+from rigidlint_adapters.common.issues import PendingIssues
+from rigidlint_adapters.common.markup import line_within_tag
 
 CHILDREN = {
     "link": ("inertial", "visual", "collision"),
@@ -30,7 +31,7 @@ class Elements:
 
     def __init__(self, element: Any) -> None:
         self.element = element
-        self.pending: list[tuple[Trouble, str, str, str]] = []
+        self.issues = PendingIssues()
 
     def text(self, field: str) -> str | None:
         path, _, attribute = field.partition("/@")
@@ -49,8 +50,8 @@ class Elements:
             return Value(numbers, field)
         wanted = "a number" if count == 1 else f"{count} numbers"
         detail = f"{field} = {text[:60]!r} is not {wanted}, so parsers refuse the file."
-        self.pending.append(
-            (Trouble.INVALID_FIELD, detail, "use decimal points and spaces.", field)
+        self.issues.add(
+            ReadIssueKind.INVALID_FIELD, detail, "use decimal points and spaces.", field
         )
         return None
 
@@ -68,17 +69,17 @@ class Elements:
         rotation = quaternion_matrix(rpy_quaternion(angles.si)) if angles else np.eye(3)
         return pose(rotation, position.si if position else (0, 0, 0))
 
-    def problems_of(self, entity: Entity) -> list[Problem]:
+    def issues_of(self, entity: Entity) -> list[ReadIssue]:
         """Vendors add elements of their own, so only a near miss of a real one is a mistake."""
         for parent in (self.element, *self.element.findall("inertial")):
             known = CHILDREN.get(parent.tag, ())
             for tag in (child.tag for child in parent.iterchildren("*") if child.tag not in known):
                 if guess := nearest(tag, known, cutoff=0.85):
                     detail = f"<{parent.tag}> has no <{tag}>, so parsers ignore it."
-                    self.pending.append(
-                        (Trouble.UNKNOWN_FIELD, detail, f"did you mean <{guess}>?", tag)
+                    self.issues.add(
+                        ReadIssueKind.UNKNOWN_FIELD, detail, f"did you mean <{guess}>?", tag
                     )
-        return [Problem(pending[0], entity, *pending[1:]) for pending in self.pending]
+        return list(self.issues.blamed_on(entity))
 
 
 def locate(file: str, lines: list[str], entity: Entity, field: str | None) -> Location:

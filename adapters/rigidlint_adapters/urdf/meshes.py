@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from rigidlint.scene import Faces, Mesh, Reading, UnreadableError
-from rigidlint_adapters.extras import robots_library
+from rigidlint_adapters.common.extras import robots_library
 
 
 def candidates(address: str, robot: Path, reading: Reading) -> list[Path]:

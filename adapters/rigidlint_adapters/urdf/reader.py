@@ -23,18 +23,18 @@ from rigidlint.scene import (
     Mimic,
     Pose,
     Reading,
+    ReadIssueKind,
     Scene,
     Setting,
     Shape,
-    Trouble,
     UnreadableError,
     Value,
     Vector,
 )
 from rigidlint.scene.poses import IDENTITY
-from rigidlint_adapters import parameters as common
-from rigidlint_adapters.frames import free_axes
-from rigidlint_adapters.markup import parse_xml
+from rigidlint_adapters.common import parameters as common
+from rigidlint_adapters.common.frames import free_axes
+from rigidlint_adapters.common.markup import parse_xml
 from rigidlint_adapters.urdf.elements import Elements, locate, rpy_quaternion
 from rigidlint_adapters.urdf.meshes import MeshFiles
 
@@ -161,7 +161,7 @@ class RobotReader:
             body.kind = "static"
         self.links[name] = body
         self.scene.bodies.append(body)
-        self.scene.problems += link.problems_of(body)
+        self.scene.read_issues += link.issues_of(body)
 
     def add_joint(self, fields: Elements) -> tuple[Joint, Pose]:
         """The joint, and its frame in its parent link."""
@@ -169,15 +169,15 @@ class RobotReader:
         name, kind = element.get("name", f"joint on line {element.sourceline}"), element.get("type")
         if kind not in JOINT_KINDS:
             detail, remedy = f"Its type is {kind!r}.", f"use one of {', '.join(JOINT_KINDS)}."
-            fields.pending.append((Trouble.INVALID_FIELD, detail, remedy, "type"))
+            fields.issues.add(ReadIssueKind.INVALID_FIELD, detail, remedy, "type")
             kind = "floating"
         ends = []
         for field in ("parent/@link", "child/@link"):
             link = fields.text(field)
             if link not in self.links and link != "world":
                 detail = f"{field} names {link}, which does not exist, so parsers refuse the file."
-                fields.pending.append(
-                    (Trouble.BAD_JOINT_TARGET, detail, "correct the name.", field)
+                fields.issues.add(
+                    ReadIssueKind.BAD_JOINT_TARGET, detail, "correct the name.", field
                 )
             ends.append(Attachment(self.links.get(link), IDENTITY))
         joint = Joint(
@@ -193,10 +193,10 @@ class RobotReader:
             joint.mimics.append(Mimic(leader, ratio.si, offset.si))
             if leader not in self.joint_names:
                 detail = f"It mimics {leader}, which does not exist, so parsers refuse the file."
-                fields.pending.append((Trouble.DANGLING_NAME, detail, "correct the name.", "mimic"))
+                fields.issues.add(ReadIssueKind.DANGLING_NAME, detail, "correct the name.", "mimic")
         origin = fields.origin()
         self.scene.joints.append(joint)
-        self.scene.problems += fields.problems_of(joint)
+        self.scene.read_issues += fields.issues_of(joint)
         return joint, origin
 
     def pose(self, origins: dict[Joint, Pose]) -> None:
@@ -245,8 +245,8 @@ class RobotReader:
                 if kind
                 else "It has no geometry."
             )
-            fields.pending.append(
-                (Trouble.NO_SHAPE, detail, "use a box, cylinder, sphere or mesh.", "geometry")
+            fields.issues.add(
+                ReadIssueKind.NO_SHAPE, detail, "use a box, cylinder, sphere or mesh.", "geometry"
             )
             return None
         address, scale = (
@@ -256,13 +256,11 @@ class RobotReader:
         mesh = self.files.get(address)
         if isinstance(mesh, str):
             remedy = "correct the address, or name its package's folder with --package NAME=DIR."
-            fields.pending.append(
-                (
-                    Trouble.UNOPENED,
-                    f"The mesh {address} was not read: {mesh}.",
-                    remedy,
-                    "geometry/mesh",
-                )
+            fields.issues.add(
+                ReadIssueKind.UNOPENED,
+                f"The mesh {address} was not read: {mesh}.",
+                remedy,
+                "geometry/mesh",
             )
             return None
         return Shape("mesh", scale.si if scale else (1.0, 1.0, 1.0), mesh=mesh)
@@ -277,9 +275,9 @@ class RobotReader:
                 pose=body.pose @ fields.origin(),
                 shape=self.shape(fields),
                 body=body,
-                holder=body,
+                nearest_body=body,
             )
-            self.scene.problems += fields.problems_of(collider)
+            self.scene.read_issues += fields.issues_of(collider)
             yield collider
 
     def visuals(self, body: Body) -> list[Geometry]:

@@ -6,9 +6,18 @@ from typing import Any, NamedTuple
 
 from pxr import Gf, Tf, Usd
 
-from rigidlint.scene import Entity, Problem, Setting, Trouble, UnreadableError, Value, Vector
+from rigidlint.scene import (
+    Entity,
+    ReadIssue,
+    ReadIssueKind,
+    Setting,
+    UnreadableError,
+    Value,
+    Vector,
+)
 from rigidlint.scene.spelling import nearest
-from rigidlint_adapters.parameters import is_unit
+from rigidlint_adapters.common.issues import PendingIssues
+from rigidlint_adapters.common.parameters import is_unit
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.schema import FIELDS, Field
 from rigidlint_adapters.usd.traversal import Context
@@ -92,7 +101,7 @@ def sort_names(names: tuple[str, ...]) -> Names:
 class Attributes:
     """Values at the default time, which is where physics parsers read them."""
 
-    __slots__ = ("apis", "authored", "context", "kind", "names", "prim", "problems", "units")
+    __slots__ = ("apis", "authored", "context", "issues", "kind", "names", "prim", "units")
 
     def __init__(
         self, prim: Any, kind: str, apis: frozenset[str], context: Context, units: Units
@@ -100,32 +109,24 @@ class Attributes:
         self.prim, self.kind, self.apis, self.context, self.units = prim, kind, apis, context, units
         self.names = sort_names(tuple(prim.GetAuthoredPropertyNames()))
         self.authored = self.names.all
-        self.problems: list[tuple[Trouble, str, str, str | None]] = []
+        self.issues = PendingIssues()
 
     def identity(self) -> dict[str, Any]:
         path = self.context.name(self.prim.GetPath())
         return {"path": path, "name": path.rpartition("/")[2], "origin": self.prim}
 
-    def complain(
-        self, trouble: Trouble, detail: str, remedy: str, field: str | None = None
-    ) -> None:
-        self.problems.append((trouble, detail, remedy, field))
-
-    def problems_of(self, entity: Entity | None) -> list[Problem]:
+    def issues_of(self, entity: Entity | None) -> list[ReadIssue]:
         """What was met so far, once there is an entity to blame."""
         for name, guess in self.names.misspelt:
             detail = f"{name} is no attribute of UsdPhysics, so engines ignore it."
-            self.complain(Trouble.UNKNOWN_FIELD, detail, f"did you mean {guess}?", name)
-        if not self.problems:
+            self.issues.add(ReadIssueKind.UNKNOWN_FIELD, detail, f"did you mean {guess}?", name)
+        if not self.issues:
             return []
-        blamed, body = entity or Entity(**self.identity()), self.context.body
-        weighed = (body,) if body else ()
-        return [
-            Problem(
-                trouble, blamed, detail, remedy, field, weighed * (trouble is Trouble.UNREAD_MASS)
-            )
-            for trouble, detail, remedy, field in self.problems
-        ]
+        issues = list(self.issues.blamed_on(entity or Entity(**self.identity())))
+        for issue in issues:
+            if issue.kind is ReadIssueKind.UNREAD_MASS and self.context.body:
+                issue.affects = (self.context.body,)
+        return issues
 
     def get(self, name: str, kind: type | tuple[type, ...], default: Any = None) -> Any:
         if name not in self.authored:
@@ -150,7 +151,7 @@ class Attributes:
         expected, actual = str(self.prim.GetAttribute(name).GetTypeName()), self.declared_type(name)
         wanted = "the type that its schema gives" if expected == actual else expected
         detail = f"{name} is written as {actual}, which engines cannot read."
-        self.complain(Trouble.INVALID_FIELD, detail, f"declare it as {wanted}.", name)
+        self.issues.add(ReadIssueKind.INVALID_FIELD, detail, f"declare it as {wanted}.", name)
 
     def flag(self, name: str, default: bool) -> bool:
         return self.get(name, bool, default) if name in self.authored else default
@@ -185,7 +186,9 @@ class Attributes:
     def axis(self, name: str, default: int) -> int:
         token = self.get(name, str)
         if token is not None and token not in AXES:
-            self.complain(Trouble.INVALID_FIELD, f'{name} is "{token}".', "write X, Y or Z.", name)
+            self.issues.add(
+                ReadIssueKind.INVALID_FIELD, f'{name} is "{token}".', "write X, Y or Z.", name
+            )
         return AXES.get(token, default)
 
     def targets(self, name: str) -> list[Any]:
@@ -193,7 +196,7 @@ class Attributes:
             return self.prim.GetRelationship(name).GetTargets() if name in self.authored else []
         except RuntimeError:
             detail = f"{name} is written as an attribute, which engines cannot follow."
-            self.complain(Trouble.INVALID_FIELD, detail, "declare it as rel.", name)
+            self.issues.add(ReadIssueKind.INVALID_FIELD, detail, "declare it as rel.", name)
             return []
 
     def setting(self, name: str, field: Field) -> list[Setting]:

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 from pxr import Gf, UsdGeom
 
-from rigidlint.scene import Body, Collider, Geometry, Inertial, Shape, Trouble, Value
+from rigidlint.scene import Body, Collider, Geometry, Inertial, ReadIssueKind, Shape, Value
 from rigidlint.scene.poses import IDENTITY
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Attributes, Units
@@ -23,7 +23,7 @@ def read_approximation(attributes: Attributes, collider: Collider) -> None:
         collider.approximation = None if token is None else Value(token, APPROXIMATION)
     elif collider.enabled:
         detail = f"MeshCollisionAPI is on a {attributes.kind}, which is no mesh."
-        attributes.complain(Trouble.NO_SHAPE, detail, "remove MeshCollisionAPI.")
+        attributes.issues.add(ReadIssueKind.NO_SHAPE, detail, "remove MeshCollisionAPI.")
 
 
 def as_spheres(whole: Collider, matrix: Any, spheres: list[tuple[Shape, Any]]) -> Placed:
@@ -45,9 +45,9 @@ def refuse_shape(attributes: Attributes) -> None:
         f"CollisionAPI is on a {attributes.kind or 'typeless'} prim, which is no shape to OpenUSD."
     )
     if attributes.prim.IsA(UsdGeom.Gprim):
-        attributes.complain(Trouble.NO_SHAPE, detail, "use a mesh or a primitive.")
+        attributes.issues.add(ReadIssueKind.NO_SHAPE, detail, "use a mesh or a primitive.")
     else:
-        attributes.complain(Trouble.GROUP_AS_SHAPE, detail, "apply it to the shapes below.")
+        attributes.issues.add(ReadIssueKind.GROUP_AS_SHAPE, detail, "apply it to the shapes below.")
 
 
 class GeometryReader:
@@ -73,7 +73,7 @@ class GeometryReader:
             pose=IDENTITY,
             shape=None,
             body=context.body,
-            holder=context.holder,
+            nearest_body=context.nearest_body,
             enabled=attributes.flag("physics:collisionEnabled", True),
             inertial=inertial,
             settings=attributes.settings("physxCollision:", "newton:contact"),

@@ -8,8 +8,8 @@ from typing import Any
 
 from pxr import Gf, Pcp, Sdf, UsdGeom
 
-from rigidlint.scene import Entity, Problem, Reading, Scene, Trouble, UnreadableError
-from rigidlint_adapters.parameters import is_unit
+from rigidlint.scene import Entity, Reading, ReadIssue, ReadIssueKind, Scene, UnreadableError
+from rigidlint_adapters.common.parameters import is_unit
 from rigidlint_adapters.usd.attributes import AXES, Units
 from rigidlint_adapters.usd.layers import REMOTE, open_layer
 from rigidlint_adapters.usd.specs import mentions_physics
@@ -28,10 +28,10 @@ RESIZED = 4  # an asset may be placed at this many times its size, and still cou
 MASS_FIELDS = ("physics:mass", "physics:density", "physics:diagonalInertia")
 
 
-def why_unopened(asset: str, holder: str, reading: Reading) -> str:
+def why_unopened(asset: str, referrer: str, reading: Reading) -> str:
     if REMOTE.match(asset):
         return "it is remote, and nothing is fetched"
-    path = os.path.join(os.path.dirname(holder), asset)
+    path = os.path.join(os.path.dirname(referrer), asset)
     try:
         reading.require(path)
         open_layer(path)
@@ -40,14 +40,14 @@ def why_unopened(asset: str, holder: str, reading: Reading) -> str:
     return "USD cannot compose it"
 
 
-def composition_problems(stage: Any, reading: Reading) -> Iterator[Problem]:
+def composition_issues(stage: Any, reading: Reading) -> Iterator[ReadIssue]:
     folder = os.path.dirname(stage.GetRootLayer().realPath)
     for error in sorted(stage.GetCompositionErrors(), key=str):
         path, text = error.rootSite.path, str(error)
-        asset, holder, *_ = [*re.findall(r"@([^@]*)@", text), "", ""]
+        asset, referrer, *_ = [*re.findall(r"@([^@]*)@", text), "", ""]
         shown = os.path.relpath(asset, folder) if folder and os.path.isabs(asset) else asset
         if error.errorType in UNOPENED_LAYERS:
-            detail = f"The layer {shown} was not read: {why_unopened(asset, holder, reading)}"
+            detail = f"The layer {shown} was not read: {why_unopened(asset, referrer, reading)}"
         elif error.errorType == Pcp.ErrorType_UnresolvedPrimPath:
             target = re.search(r"@(<[^>]*>)", text)
             detail = f"{LOST_CONTENT[error.errorType]}: {shown}{target[1] if target else ''}"
@@ -60,8 +60,8 @@ def composition_problems(stage: Any, reading: Reading) -> Iterator[Problem]:
         found = map(stage.GetPrimAtPath, reversed(path.StripAllVariantSelections().GetPrefixes()))
         prim = next(filter(None, found), stage.GetPseudoRoot())
         if not is_shading(prim):
-            yield Problem(
-                Trouble.UNOPENED,
+            yield ReadIssue(
+                ReadIssueKind.UNOPENED,
                 Entity(path=str(prim.GetPath()), name=prim.GetName(), origin=prim),
                 f"{detail}. Any physics in it was not checked.",
                 "restore it or correct the path; waive this finding if it holds no physics.",
@@ -114,7 +114,7 @@ def is_corrected(key: str, theirs: Any, ours: Any, prim: Any, entry: Any, layer:
     )
 
 
-def unit_problems(stage: Any, scene: Scene, units: Units) -> Iterator[Problem]:
+def unit_issues(stage: Any, scene: Scene, units: Units) -> Iterator[ReadIssue]:
     up = UsdGeom.GetStageUpAxis(stage)
     foreign = {
         layer: found
@@ -134,8 +134,8 @@ def unit_problems(stage: Any, scene: Scene, units: Units) -> Iterator[Problem]:
                     wrong[key] = f"{key} = {theirs}, while the stage has {ours}"
                     affected.append(entity)
     for (entry, layer), (wrong, affected) in entries.items():
-        yield Problem(
-            Trouble.FOREIGN_UNITS,
+        yield ReadIssue(
+            ReadIssueKind.FOREIGN_UNITS,
             Entity(path=str(entry.GetPath()), name=entry.GetName(), origin=entry),
             f"Its layer {Sdf.Layer.GetDisplayNameFromIdentifier(layer.identifier)} has "
             f"{'; and '.join(wrong.values())}. USD does not convert, so its physics is misread.",

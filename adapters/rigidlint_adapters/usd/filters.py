@@ -36,8 +36,8 @@ def group_filters(scene: Scene, groups: list[Attributes]) -> Iterator[Filter]:
         yield Filter(frozenset(members[key]), second, inverted)
 
 
-def pair_filters(scene: Scene, holders: list[Attributes]) -> Iterator[Filter]:
-    ordered = sorted(scene.colliders if holders else (), key=lambda collider: collider.path + "/")
+def pair_filters(scene: Scene, sources: list[Attributes]) -> Iterator[Filter]:
+    ordered = sorted(scene.colliders if sources else (), key=lambda collider: collider.path + "/")
     paths = [collider.path + "/" for collider in ordered]
     bodies = {body.path: body for body in scene.bodies if body.enabled}
     robots = {root.path: root for root in scene.articulations if not root.root}
@@ -49,9 +49,9 @@ def pair_filters(scene: Scene, holders: list[Attributes]) -> Iterator[Filter]:
         jointed = robots[path].bodies if path in robots else ()
         return [*below, *(collider for body in jointed for collider in body.colliders)]
 
-    for holder in holders:
-        targets = holder.targets("physics:filteredPairs")
+    for source in sources:
+        targets = source.targets("physics:filteredPairs")
         second = frozenset(
-            collider for path in targets for collider in colliders_of(holder.context.name(path))
+            collider for path in targets for collider in colliders_of(source.context.name(path))
         )
-        yield Filter(frozenset(colliders_of(holder.identity()["path"])), second)
+        yield Filter(frozenset(colliders_of(source.identity()["path"])), second)

@@ -6,9 +6,9 @@ from typing import Any
 
 from pxr import Vt
 
-from rigidlint.scene import Axis, JointKind, Mimic, Motion, Setting, Trouble, Value
-from rigidlint_adapters.actuators import UNLIMITED, Actuator, Range
-from rigidlint_adapters.frames import UNIT_VECTORS
+from rigidlint.scene import Axis, JointKind, Mimic, Motion, ReadIssueKind, Setting, Value
+from rigidlint_adapters.common.actuators import UNLIMITED, Actuator, Range
+from rigidlint_adapters.common.frames import UNIT_VECTORS
 from rigidlint_adapters.usd.attributes import DEGREE, Attributes, Units
 from rigidlint_adapters.usd.schema import AXIS_FIELDS, DRIVE_FIELDS, DRIVES_ACCELERATION, AxisField
 
@@ -133,8 +133,8 @@ def check_drives(attributes: Attributes) -> None:
         if (gain := attributes.any_number(name)) and gain.si:
             api = f"PhysicsDriveAPI:{name.split(':')[1]}"
             detail = f"{name} = {gain.si:g} is written without {api}, so the joint has no drive."
-            attributes.complain(
-                Trouble.UNREAD_DRIVE, detail, f"apply {api}, or remove the gains.", name
+            attributes.issues.add(
+                ReadIssueKind.UNREAD_DRIVE, detail, f"apply {api}, or remove the gains.", name
             )
             return
 

@@ -12,16 +12,16 @@ from rigidlint.scene import (
     Collider,
     Entity,
     Joint,
-    Problem,
     Reading,
+    ReadIssue,
+    ReadIssueKind,
     Scene,
-    Trouble,
 )
 from rigidlint.scene.poses import IDENTITY
-from rigidlint_adapters.actuators import drive_settings
+from rigidlint_adapters.common.actuators import drive_settings
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Attributes, Units
-from rigidlint_adapters.usd.composition import composition_problems, unit_problems
+from rigidlint_adapters.usd.composition import composition_issues, unit_issues
 from rigidlint_adapters.usd.filters import group_filters, pair_filters
 from rigidlint_adapters.usd.joints import check_drives, read_actuator, read_axes, read_mimics
 from rigidlint_adapters.usd.placement import Placement
@@ -50,7 +50,7 @@ class Links:
         self.mobile: list[Articulation] = []
         self.anchors: list[Any] = []  # the joint targets that are no bodies
         self.bodies: dict[str, Body] = {}
-        self.unopened: dict[str, Problem] = {}
+        self.unopened: dict[str, ReadIssue] = {}
 
     def note(self, attributes: Attributes) -> None:
         if attributes.kind in schema.JOINT_KINDS:
@@ -69,11 +69,11 @@ class Links:
     def resolve(self) -> None:
         scene = self.scene
         self.bodies = {body.path: body for body in scene.bodies}
-        for problem in composition_problems(self.stage, self.reading):
-            scene.problems.append(problem)
-            self.unopened[problem.entity.path.rstrip("/")] = problem
-            body = self.body_at(problem.entity.path)
-            problem.affects = (body,) if body else ()
+        for issue in composition_issues(self.stage, self.reading):
+            scene.read_issues.append(issue)
+            self.unopened[issue.entity.path.rstrip("/")] = issue
+            body = self.body_at(issue.entity.path)
+            issue.affects = (body,) if body else ()
         worlds = {world.path: world for world in scene.worlds}
         for entity, owner in self.owned:
             entity.world = worlds.get(owner)
@@ -85,7 +85,7 @@ class Links:
         scene.filters += [*group_filters(scene, self.groups), *pair_filters(scene, self.pairs)]
         self.bind_materials()
         self.find_strays()
-        scene.problems += unit_problems(self.stage, scene, self.units)
+        scene.read_issues += unit_issues(self.stage, scene, self.units)
 
     def body_at(self, path: str) -> Body | None:
         """The body that a prim is or moves with: the nearest enabled one, else the nearest."""
@@ -96,7 +96,7 @@ class Links:
 
     def add_joint(self, attributes: Attributes) -> None:
         kind, context = schema.JOINT_KINDS[attributes.kind], attributes.context
-        causes: list[Problem] = []
+        causes: list[ReadIssue] = []
         first, second = (self.attach(attributes, names, causes) for names in SIDES)
         axes = read_axes(attributes, kind)
         joint = Joint(
@@ -112,7 +112,7 @@ class Links:
         )
         check_drives(attributes)
         self.scene.joints.append(joint)
-        self.scene.problems += attributes.problems_of(joint)
+        self.scene.read_issues += attributes.issues_of(joint)
         for cause in causes:
             cause.affects += (joint,)
         if (
@@ -124,7 +124,7 @@ class Links:
             context.articulation.bodies += joint.bodies
 
     def attach(
-        self, attributes: Attributes, names: tuple[str, ...], causes: list[Problem]
+        self, attributes: Attributes, names: tuple[str, ...], causes: list[ReadIssue]
     ) -> Attachment:
         relationship, position, rotation = names
         offset = attributes.vector(position, attributes.units.length)
@@ -165,8 +165,8 @@ class Links:
             causes += lost
         elif flaw:
             detail = f"{relationship} names {path}, which {flaw}."
-            attributes.complain(
-                Trouble.BAD_JOINT_TARGET,
+            attributes.issues.add(
+                ReadIssueKind.BAD_JOINT_TARGET,
                 detail,
                 "name one body, or none for the world.",
                 relationship,
@@ -215,9 +215,9 @@ class Links:
             c.material for c in scene.colliders if c.material and (c.path + "/").startswith(inside)
         )
         entities: tuple[Entity, ...] = (*scene.bodies, *scene.joints, *used)
-        scene.problems += [
-            Problem(
-                Trouble.LEFT_OUT,
+        scene.read_issues += [
+            ReadIssue(
+                ReadIssueKind.LEFT_OUT,
                 entity,
                 "It lies outside the default prim, so referencing this asset drops it.",
                 f"move it under {default.GetPath()}.",

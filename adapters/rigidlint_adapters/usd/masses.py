@@ -4,8 +4,8 @@ from math import isfinite
 
 from pxr import Usd, Vt
 
-from rigidlint.scene import Inertial, Setting, Trouble, Value, Vector
-from rigidlint_adapters.frames import OWN_AXES
+from rigidlint.scene import Inertial, ReadIssueKind, Setting, Value, Vector
+from rigidlint_adapters.common.frames import OWN_AXES
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Attributes
 from rigidlint_adapters.usd.traversal import DEFINED, schemas_of
@@ -18,7 +18,7 @@ def ignore_mass(attributes: Attributes, reason: str, remedy: str) -> None:
     for name in (MASS, DENSITY):
         if (value := attributes.any_number(name)) and value.si:
             detail = f"{name} = {value.si:g} {reason}, so engines ignore it."
-            attributes.complain(Trouble.UNREAD_MASS, detail, remedy, name)
+            attributes.issues.add(ReadIssueKind.UNREAD_MASS, detail, remedy, name)
 
 
 def read_amount(
@@ -30,7 +30,7 @@ def read_amount(
         return None, ()
     if (declared := attributes.declared_type(name)) != "float":
         detail = f"{name} = {value.written:g} is written as {declared}, so OpenUSD ignores it."
-        attributes.complain(Trouble.UNREAD_MASS, detail, "declare it as float.", name)
+        attributes.issues.add(ReadIssueKind.UNREAD_MASS, detail, "declare it as float.", name)
         return None, ()
     samples: tuple[Value[float], ...] = ()
     if animated:
@@ -39,7 +39,9 @@ def read_amount(
         samples = tuple(Value(a * factor, name, a) for a in amounts if isinstance(a, float))
         if not value.si and any(sample.si > 0 for sample in samples):
             detail = f"{name} has only time samples, and engines read the default value."
-            attributes.complain(Trouble.UNREAD_MASS, detail, "give it a default value.", name)
+            attributes.issues.add(
+                ReadIssueKind.UNREAD_MASS, detail, "give it a default value.", name
+            )
     return (value if value.si else None), samples
 
 
@@ -84,11 +86,11 @@ def read_mass(attributes: Attributes, animated: bool) -> Inertial | None:
     if apis.isdisjoint((schema.BODY, schema.COLLISION, schema.MATERIAL)):
         below = Usd.PrimRange(attributes.prim, DEFINED)
         if context.body or any(schema.BODY in schemas_of(prim)[1] for prim in below):
-            attributes.problems.clear()
+            attributes.issues.clear()
             reason = "is on a prim that is neither a body nor a collider"
             ignore_mass(attributes, reason, "move it to the body or to a collider.")
-        if context.holder and inertial.mass:
-            context.holder.stray_mass += inertial.mass.si
+        if context.nearest_body and inertial.mass:
+            context.nearest_body.stray_mass += inertial.mass.si
     return inertial
 
 

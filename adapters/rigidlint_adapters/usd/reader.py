@@ -12,16 +12,16 @@ from rigidlint.scene import (
     Entity,
     Inertial,
     Material,
-    Problem,
     Reading,
+    ReadIssue,
+    ReadIssueKind,
     Scene,
     Setting,
-    Trouble,
     UnreadableError,
     Value,
 )
 from rigidlint.scene.poses import IDENTITY
-from rigidlint_adapters.parameters import FALLS
+from rigidlint_adapters.common.parameters import FALLS
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import AXES, Attributes, read_units
 from rigidlint_adapters.usd.colliders import GeometryReader
@@ -100,8 +100,8 @@ class StageReader:
         except ValueError as error:
             entity = Entity(path=context.name(prim.GetPath()), origin=prim)
             detail = f"This point instancer was not expanded: {error}."
-            self.scene.problems.append(
-                Problem(Trouble.UNOPENED, entity, detail, "export it again.")
+            self.scene.read_issues.append(
+                ReadIssue(ReadIssueKind.UNOPENED, entity, detail, "export it again.")
             )
         return found
 
@@ -130,7 +130,9 @@ class StageReader:
             entity = body if body and colliders[0].shape else colliders[0]
         elif schema.MESH_COLLISION in apis:
             detail = "It has MeshCollisionAPI without CollisionAPI, so it does not collide."
-            attributes.complain(Trouble.NO_SHAPE, detail, "apply PhysicsCollisionAPI as well.")
+            attributes.issues.add(
+                ReadIssueKind.NO_SHAPE, detail, "apply PhysicsCollisionAPI as well."
+            )
         if schema.MATERIAL in apis:
             settings = attributes.settings("physics:", "newton:", "mjc:")
             settings += material_density(attributes)
@@ -138,7 +140,7 @@ class StageReader:
         if attributes.kind == "PhysicsScene":
             scene.worlds.append(entity := read_world(attributes, scene.up))
         if attributes.kind not in schema.JOINT_KINDS:
-            scene.problems += attributes.problems_of(entity)
+            scene.read_issues += attributes.issues_of(entity)
 
     def add_body(self, attributes: Attributes, inertial: Inertial) -> Body:
         prim, context = attributes.prim, attributes.context
@@ -152,14 +154,14 @@ class StageReader:
             label=prim.GetMetadata("displayName") or "",
             kind=kind,
             enabled=enabled,
-            parent=context.holder,
+            parent=context.nearest_body,
             settings=attributes.settings(*BODY_SETTINGS),
             transformable=prim.IsA(UsdGeom.Xformable),
             instanced=prim.IsInstanceProxy() and not context.copy,
             posed=context.posed,
         )
         between = prim
-        while context.holder and between and between != context.holder.origin:
+        while context.nearest_body and between and between != context.nearest_body.origin:
             body.resets_transform |= self.placement.transforms.GetLocalTransformation(between)[1]
             between = between.GetParent()
         if attributes.flag(NO_GRAVITY, False):
@@ -168,7 +170,7 @@ class StageReader:
         self.placement.waiting.append((body, self.placement.matrix(prim, context)))
         self.links.note_owner(body, attributes)
         owner = body if enabled else context.body
-        attributes.context = self.contexts[body] = replace(context, body=owner, holder=body)
+        attributes.context = self.contexts[body] = replace(context, body=owner, nearest_body=body)
         return body
 
     def add_articulation(self, attributes: Attributes, body: Body | None) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from rigidlint.scene import Dialect, JointKind, Parameter, Topic
-from rigidlint_adapters import parameters as common
+from rigidlint_adapters.common import parameters as common
 
 DIALECT = Dialect(
     name="USD",

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pxr import Vt
 
-from rigidlint.scene import Array, Faces, Mesh, Shape, ShapeKind, Trouble, Value, Vector
+from rigidlint.scene import Array, Faces, Mesh, ReadIssueKind, Shape, ShapeKind, Value, Vector
 from rigidlint_adapters.usd.attributes import Attributes
 
 # Each type's kind, and its dimensions with their fallbacks.
@@ -81,7 +81,9 @@ def read_spheres(attributes: Attributes) -> list[tuple[Shape, Any]]:
     widths = attributes.get("widths", Vt.FloatArray, ())
     if not len(points) or len(points) != len(widths):
         detail = f"It has {len(points)} points and {len(widths)} widths, so it makes no spheres."
-        attributes.complain(Trouble.BAD_POINTS, detail, "give each point a width.", "widths")
+        attributes.issues.add(
+            ReadIssueKind.BAD_POINTS, detail, "give each point a width.", "widths"
+        )
         return []
     sizes = [Value(width * attributes.units.length, "widths", width) for width in widths]
     return [

@@ -28,7 +28,7 @@ class Context(Struct, gc=False):
     """What a prim inherits from those above it."""
 
     body: Body | None = None  # the nearest enabled one
-    holder: Body | None = None  # the nearest, enabled or not
+    nearest_body: Body | None = None  # the nearest, enabled or not
     articulation: Articulation | None = None
     posed: bool = True
     copy: Copy | None = None

@@ -6,7 +6,7 @@ from typing import Any
 
 from pxr import Sdf
 
-from rigidlint.scene import Entity, Problem, Reading, Scene, Trouble
+from rigidlint.scene import Entity, Reading, ReadIssue, ReadIssueKind, Scene
 from rigidlint_adapters.usd.layers import Opener, quietly
 from rigidlint_adapters.usd.reader import StageReader
 from rigidlint_adapters.usd.schema import PHYSICS_PREFIXES
@@ -122,9 +122,9 @@ def read_variants(source: Any, reading: Reading) -> Iterator[Scene]:
         scene, choices = reader.read(), list(other_variants(reader))
     if len(choices) > MAX_VARIANTS:
         prim = choices[MAX_VARIANTS][0]
-        scene.problems.append(
-            Problem(
-                Trouble.UNOPENED,
+        scene.read_issues.append(
+            ReadIssue(
+                ReadIssueKind.UNOPENED,
                 Entity(path=str(prim.GetPath()), origin=prim),
                 f"{len(choices)} other variants may change its physics, and only the first "
                 f"{MAX_VARIANTS} were audited.",

@@ -3,7 +3,7 @@
 from math import hypot, inf
 
 from rigidlint.scene import Setting, Value, Vector, World
-from rigidlint_adapters.parameters import STEP_RATE
+from rigidlint_adapters.common.parameters import STEP_RATE
 from rigidlint_adapters.usd.attributes import Attributes
 
 EARTH = 9.81

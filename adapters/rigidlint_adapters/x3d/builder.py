@@ -16,17 +16,18 @@ from rigidlint.scene import (
     Inertial,
     Joint,
     Material,
-    Problem,
     Reading,
+    ReadIssue,
+    ReadIssueKind,
     Scene,
     Shape,
-    Trouble,
     Vector,
     World,
 )
 from rigidlint.scene.poses import IDENTITY, axis_angle_matrix, pose
 from rigidlint.scene.spelling import nearest
-from rigidlint_adapters.frames import OWN_AXES
+from rigidlint_adapters.common.frames import OWN_AXES
+from rigidlint_adapters.common.issues import PendingIssues
 from rigidlint_adapters.x3d import model
 from rigidlint_adapters.x3d.documents import Library, documents_in
 from rigidlint_adapters.x3d.fields import Fields
@@ -65,16 +66,16 @@ def is_reshaped(node: Node) -> bool:
 class SceneBuilder:
     def __init__(self, linker: Linker) -> None:
         self.scene = Scene(
-            path="/", dialect=model.DIALECT, problems=linker.problems, locate=Locator()
+            path="/", dialect=model.DIALECT, read_issues=linker.issues, locate=Locator()
         )
         self.nodes = physics_nodes(linker.roots)
-        self.known_problems = set(linker.problems)
+        self.known_issues = set(linker.issues)
         self.dangling = linker.dangling
         self.paths: Counter[str] = Counter()
         self.world_of: dict[Node, World] = {}
         self.bodies: dict[Node, Body] = {}
         self.chains: dict[Collider, list[Node]] = {}
-        self.shapes: dict[Node, tuple[Shape | None, list[Problem]]] = {}
+        self.shapes: dict[Node, tuple[Shape | None, list[ReadIssue]]] = {}
         # (parent's row or None, position, rotation), and the entities that stand in each.
         self.frames: list[tuple[int | None, Vector, Vector]] = []
         self.placed: list[tuple[Body | Collider, int]] = []
@@ -88,10 +89,10 @@ class SceneBuilder:
                 self.add_joint(node)
         self.add_contacts(dict(zip(self.scene.worlds, contacts)))
         for sensor in map(Fields, self.each("CollisionSensor")):
-            self.blame(Entity(**self.identity(sensor.node)), sensor.pending)
+            self.blame(Entity(**self.identity(sensor.node)), sensor.issues)
         if self.scene.has_physics:
-            self.scene.problems += [
-                p for p in dict.fromkeys(self.dangling) if p not in self.known_problems
+            self.scene.read_issues += [
+                p for p in dict.fromkeys(self.dangling) if p not in self.known_issues
             ]
         self.place()
         return self.scene
@@ -109,36 +110,23 @@ class SceneBuilder:
             path = f"{path}[{self.paths[path]}]"
         return {"path": path, "name": path.rpartition("/")[2], "origin": node, "driven": driven}
 
-    def blame(self, entity: Entity, problems: list[Problem]) -> None:
-        for problem in problems:
-            if problem.entity.path:  # a dangling name or a lost prototype, with its own identity
-                problem.affects += (entity,)
-                if problem.trouble is Trouble.UNOPENED_DECORATION:
-                    problem.trouble = Trouble.UNOPENED
-                if problem not in self.known_problems:
-                    self.known_problems.add(problem)
-                    self.scene.problems.append(problem)
-            elif problem.entity.origin is entity.origin:
-                self.scene.problems.append(
-                    Problem(problem.trouble, entity, problem.detail, problem.remedy, problem.field)
-                )
-            else:
-                inner = Entity(path=entity.path, name=entity.name, origin=problem.entity.origin)
-                self.scene.problems.append(
-                    Problem(
-                        problem.trouble,
-                        inner,
-                        problem.detail,
-                        problem.remedy,
-                        problem.field,
-                        (entity,),
-                    )
-                )
+    def blame(self, entity: Entity, issues: PendingIssues) -> None:
+        self.scene.read_issues += issues.blamed_on(entity)
+        # A dangling name or a lost prototype has an identity of its own.
+        for issue in (issue for issue in issues if issue.entity.path):
+            issue.affects += (entity,)
+            if issue.kind is ReadIssueKind.UNOPENED_DECORATION:
+                issue.kind = ReadIssueKind.UNOPENED
+            if issue not in self.known_issues:
+                self.known_issues.add(issue)
+                self.scene.read_issues.append(issue)
 
     def leave_out(self, entity: Body | Joint) -> None:
         if not entity.world:
             detail = "It is in no RigidBodyCollection, so it is never simulated."
-            self.scene.problems.append(Problem(Trouble.LEFT_OUT, entity, detail, "list it in one."))
+            self.scene.read_issues.append(
+                ReadIssue(ReadIssueKind.LEFT_OUT, entity, detail, "list it in one.")
+            )
 
     def add_world(self, node: Node) -> list[Node]:
         """Returns its collision collections."""
@@ -148,7 +136,7 @@ class SceneBuilder:
             **self.identity(node), gravity=fields.value("gravity", LENGTH), settings=settings
         )
         self.scene.worlds.append(world)
-        self.blame(world, fields.pending)
+        self.blame(world, fields.issues)
         for member in (*held["bodies"], *held["joints"]):
             self.world_of.setdefault(member, world)
         return held["collider"]
@@ -178,7 +166,7 @@ class SceneBuilder:
         )
         self.scene.bodies.append(body)
         self.placed.append((body, frame))
-        self.blame(body, fields.pending)
+        self.blame(body, fields.issues)
         self.leave_out(body)
         body.colliders = [self.add_collider(child, body, frame) for child in held["geometry"]]
 
@@ -186,20 +174,20 @@ class SceneBuilder:
         self.frames.append((parent, position, rotation))
         return len(self.frames) - 1
 
-    def shape_of(self, node: Node, holder: Fields) -> Shape | None:
+    def shape_of(self, node: Node, parent: Fields) -> Shape | None:
         if node not in self.shapes:
             fields = Fields(node)
             if node.kind in WITHOUT_SURFACE:
                 detail = f"Its geometry is a {node.kind}, which has no surface to collide with."
-                fields.complain(Trouble.NO_SHAPE, detail, "use a primitive or a mesh.")
-            self.shapes[node] = read_shape(fields), fields.pending
-        holder.pending += self.shapes[node][1]
+                fields.complain(ReadIssueKind.NO_SHAPE, detail, "use a primitive or a mesh.")
+            self.shapes[node] = read_shape(fields), fields.issues
+        parent.issues += self.shapes[node][1]
         return self.shapes[node][0]
 
     def add_collider(self, node: Node, body: Body | None, frame: int | None) -> Collider:
         """A body's own collidable takes the body's place; only those nested in it are offsets."""
         identity = self.identity(node, body.path if body else "")
-        collider = Collider(**identity, pose=IDENTITY, shape=None, body=body, holder=body)
+        collider = Collider(**identity, pose=IDENTITY, shape=None, body=body, nearest_body=body)
         chain = self.chains[collider] = [node]
         for link in chain:
             fields = Fields(link)
@@ -213,14 +201,14 @@ class SceneBuilder:
                     "at the body, some at the translation, and none add the two."
                 )
                 remedy = "put the offset on a collidable inside a CollidableOffset."
-                fields.complain(Trouble.POSE_CONFLICT, detail, remedy, "translation")
+                fields.complain(ReadIssueKind.POSE_CONFLICT, detail, remedy, "translation")
             chain += held.get("collidable", [])[-1:]
             if link is chain[-1]:
                 collider.shape = self.final_shape(fields, held.get("shape", []))
             wanted = (
-                p for p in fields.pending if collider.enabled or p.trouble is not Trouble.NO_SHAPE
+                p for p in fields.issues if collider.enabled or p.kind is not ReadIssueKind.NO_SHAPE
             )
-            self.blame(collider, list(wanted))
+            self.blame(collider, PendingIssues(wanted))
             collider.driven |= any(map(is_reshaped, held.get("shape", ())))
         assert frame is not None
         collider.enabled &= body is None or body.enabled
@@ -231,11 +219,13 @@ class SceneBuilder:
     def final_shape(self, fields: Fields, shapes: list[Node]) -> Shape | None:
         for shape in map(Fields, shapes[-1:]):
             geometry = shape.children()["geometry"]
-            fields.pending += [p for p in shape.pending if p.trouble is not Trouble.UNKNOWN_FIELD]
+            fields.issues += [p for p in shape.issues if p.kind is not ReadIssueKind.UNKNOWN_FIELD]
             if geometry:
                 return self.shape_of(geometry[-1], fields)
-        if not fields.pending:
-            fields.complain(Trouble.NO_SHAPE, "It has no geometry.", "give it a Shape with one.")
+        if not fields.issues:
+            fields.complain(
+                ReadIssueKind.NO_SHAPE, "It has no geometry.", "give it a Shape with one."
+            )
         return None
 
     def add_joint(self, node: Node) -> None:
@@ -259,7 +249,7 @@ class SceneBuilder:
             settings=fields.settings(model.JOINT_FIELDS),
         )
         self.scene.joints.append(joint)
-        self.blame(joint, fields.pending)
+        self.blame(joint, fields.issues)
         self.leave_out(joint)
 
     def add_material(self, node: Node) -> tuple[Material, dict[Node, bool]]:
@@ -273,7 +263,7 @@ class SceneBuilder:
                 guess = nearest(option, model.APPLIED_PARAMETERS, cutoff=0)
                 detail = f"appliedParameters has {option}, which players do not know."
                 fields.complain(
-                    Trouble.UNKNOWN_CONTACT_OPTION,
+                    ReadIssueKind.UNKNOWN_CONTACT_OPTION,
                     detail,
                     f"did you mean {guess}?",
                     "appliedParameters",
@@ -286,7 +276,7 @@ class SceneBuilder:
                 if child.kind == "CollisionSpace" and child not in members:
                     spaces.append((Fields(child), enabled))
                 members[child] = enabled or members.get(child, False)
-            self.blame(material, space.pending)
+            self.blame(material, space.issues)
         self.scene.materials.append(material)
         return material, {
             child: on for child, on in members.items() if child.kind in model.COLLIDABLES

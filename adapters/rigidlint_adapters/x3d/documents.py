@@ -8,9 +8,9 @@ from urllib.parse import unquote, urlsplit
 from msgspec import Struct
 
 from rigidlint.scene import Reading, UnreadableError
-from rigidlint_adapters.parameters import is_unit
-from rigidlint_adapters.x3d.encodings import NotX3DError, parse
-from rigidlint_adapters.x3d.sniffing import PAGES, read_bytes
+from rigidlint_adapters.common.parameters import is_unit
+from rigidlint_adapters.x3d.encodings import parse
+from rigidlint_adapters.x3d.sniffing import PAGES, NotX3DError, read_bytes
 from rigidlint_adapters.x3d.tree import Element, children_named, grandchildren
 from rigidlint_adapters.x3d.values import strings
 

@@ -3,15 +3,11 @@
 import re
 
 from rigidlint.scene import UnreadableError
-from rigidlint_adapters.markup import HEAD_BYTES, parse_xml
-from rigidlint_adapters.x3d.sniffing import decode
+from rigidlint_adapters.common.markup import HEAD_BYTES, parse_xml
+from rigidlint_adapters.x3d.sniffing import NotX3DError, decode
 from rigidlint_adapters.x3d.tree import TOO_DEEP, Element
 
 FAST_INFOSET = b"\xe0\x00\x00\x01"
-
-
-class NotX3DError(UnreadableError):
-    """The file is of another kind, which has no X3D physics."""
 
 
 def parse(data: bytes, *, page: bool = False) -> list[Element]:

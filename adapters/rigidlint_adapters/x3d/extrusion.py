@@ -4,7 +4,7 @@ import numpy as np
 
 from rigidlint.scene import Array, Faces, UnreadableError
 from rigidlint.scene.poses import axis_angle_matrix, unit
-from rigidlint_adapters.grids import grid_quads
+from rigidlint_adapters.common.grids import grid_quads
 from rigidlint_adapters.x3d.fields import Fields
 from rigidlint_adapters.x3d.model import ANGLE, LENGTH
 

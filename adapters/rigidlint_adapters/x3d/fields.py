@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from rigidlint.scene import Entity, Problem, Setting, Trouble, Value
+from rigidlint.scene import ReadIssueKind, Setting, Value
 from rigidlint.scene.spelling import nearest
+from rigidlint_adapters.common.issues import PendingIssues
 from rigidlint_adapters.x3d import model
 from rigidlint_adapters.x3d.nodes import Link, Node, Site
 from rigidlint_adapters.x3d.values import NOT_ITS_TYPE, describe, parser_for
@@ -31,22 +32,25 @@ def default_of(kind: str, name: str, before_4: bool) -> Any:
 
 
 class Fields:
-    """Problems wait in `pending` until there is an entity to blame."""
+    """Read issues wait in `issues` until there is an entity to blame."""
 
-    __slots__ = ("declared", "node", "pending")
+    __slots__ = ("declared", "issues", "node")
 
     def __init__(self, node: Node) -> None:
         self.node, self.declared = node, model.declarations(node.kind)
-        self.pending: list[Problem] = []
+        self.issues = PendingIssues()
         if not node.values.keys() <= self.declared.keys():
             self.check_names()
 
     def complain(
-        self, trouble: Trouble, detail: str, remedy: str, field: str | None = None, site: Any = None
+        self,
+        kind: ReadIssueKind,
+        detail: str,
+        remedy: str,
+        field: str | None = None,
+        site: Any = None,
     ) -> None:
-        self.pending.append(
-            Problem(trouble, Entity(path="", origin=site or self.node), detail, remedy, field)
-        )
+        self.issues.add(kind, detail, remedy, field, site or self.node)
 
     def check_names(self) -> None:
         node = self.node
@@ -58,7 +62,7 @@ class Fields:
                 if guess or node.kind in model.PHYSICS_NODES:
                     detail = f"{node.kind} has no field {name}, so players ignore it or stop."
                     remedy = f"did you mean {guess}?" if guess else "remove it."
-                    self.complain(Trouble.UNKNOWN_FIELD, detail, remedy, name)
+                    self.complain(ReadIssueKind.UNKNOWN_FIELD, detail, remedy, name)
 
     def value(self, name: str, units: tuple[str, ...] = ()) -> Value[Any]:
         """Only what is authored takes the file's units; defaults are in SI."""
@@ -76,7 +80,7 @@ class Fields:
                     if "Bool" not in field_type
                     else "correct it."
                 )
-                self.complain(Trouble.INVALID_FIELD, detail, remedy, name)
+                self.complain(ReadIssueKind.INVALID_FIELD, detail, remedy, name)
             else:
                 if (
                     not (node.document.units or node.sites)
@@ -136,7 +140,7 @@ class Fields:
             container = link.container or model.DEFAULT_CONTAINERS.get(child.kind, "children")
             if child.absence:
                 if container in accepted or container not in self.declared:
-                    self.pending.append(child.absence)
+                    self.issues.append(child.absence)
             elif child.kind in accepted.get(container, ()) and not (
                 container in SIDES and found[container]
             ):
@@ -151,7 +155,7 @@ class Fields:
                     f"{name} is written as text, but it holds nodes, so players leave it empty."
                 )
                 remedy = f'write a child node with USE and containerField="{name}".'
-                self.complain(Trouble.INVALID_FIELD, detail, remedy, name)
+                self.complain(ReadIssueKind.INVALID_FIELD, detail, remedy, name)
         return found
 
     def place(self, link: Link, container: str, found: dict[str, list[Node]]) -> None:
@@ -163,13 +167,19 @@ class Fields:
             found[meant].append(link.node)
             detail = f'Its {kind} goes to the field "{container}", so players drop it.'
             self.complain(
-                Trouble.MISPLACED_NODE, detail, f'write containerField="{meant}".', meant, site
+                ReadIssueKind.MISPLACED_NODE,
+                detail,
+                f'write containerField="{meant}".',
+                meant,
+                site,
             )
         elif self.node.kind not in model.PHYSICS_NODES or kind.startswith("Metadata"):
             return
         elif not model.declarations(kind) and (guess := nearest(kind, model.PHYSICS_NODES)):
             detail = f"X3D has no node {kind}, so players drop it."
-            self.complain(Trouble.MISPLACED_NODE, detail, f"did you mean {guess}?", container, site)
+            self.complain(
+                ReadIssueKind.MISPLACED_NODE, detail, f"did you mean {guess}?", container, site
+            )
         elif (
             container in (*accepted, "children")
             or kind in model.PHYSICS_NODES | model.GEOMETRY_NODES
@@ -177,5 +187,5 @@ class Fields:
             detail = f"A {self.node.kind} cannot hold a {kind}, so players drop it."
             takes = ", ".join(sorted(set().union(*accepted.values())))
             self.complain(
-                Trouble.MISPLACED_NODE, detail, f"it takes only {takes}.", container, site
+                ReadIssueKind.MISPLACED_NODE, detail, f"it takes only {takes}.", container, site
             )

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from rigidlint.scene import Array, Faces, Mesh, Shape
-from rigidlint_adapters.grids import grid_quads
+from rigidlint_adapters.common.grids import grid_quads
 from rigidlint_adapters.x3d.extrusion import extrude
 from rigidlint_adapters.x3d.fields import Fields
 from rigidlint_adapters.x3d.model import ANGLE, LENGTH
@@ -115,7 +115,7 @@ def face_set(fields: Fields) -> Faces:
     points = np.empty((0, 3))
     for coordinates in map(Fields, fields.children()["coord"][-1:]):
         points = coordinates.value("point", LENGTH).si
-        fields.pending += coordinates.pending
+        fields.issues += coordinates.issues
     counts, indices = FACE_SETS[fields.node.kind](fields, len(points))
     if len(indices) and indices.min() >= 0 and indices.max() < len(points):
         used = np.zeros(len(points), bool)  # shapes often share one Coordinate node

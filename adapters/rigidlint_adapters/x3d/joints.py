@@ -1,7 +1,7 @@
 """The freedoms of the six joints. Angles and separations are body2's, relative to body1."""
 
 from rigidlint.scene import Axis
-from rigidlint_adapters.frames import free_axes
+from rigidlint_adapters.common.frames import free_axes
 from rigidlint_adapters.x3d import model
 from rigidlint_adapters.x3d.fields import Fields
 

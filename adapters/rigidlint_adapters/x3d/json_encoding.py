@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rigidlint.scene import UnreadableError
-from rigidlint_adapters.x3d.encodings import NotX3DError
+from rigidlint_adapters.x3d.sniffing import NotX3DError
 from rigidlint_adapters.x3d.tree import Parsed
 
 BRACES = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[{}]')
@@ -39,8 +39,8 @@ def element(tag: str, content: Any) -> Parsed:
         if key.startswith("@"):
             parsed.attributes[key[1:]] = value
         elif key.startswith("-"):
-            for holder in filter(None, listed(value)):
-                for node in element(key, holder).children:
+            for entry in filter(None, listed(value)):
+                for node in element(key, entry).children:
                     node.attributes["containerField"] = key[1:]
                     parsed.children.append(node)
         elif isinstance(value, dict | list):

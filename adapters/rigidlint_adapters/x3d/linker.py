@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from rigidlint.scene import Entity, Problem, Trouble, UnreadableError
+from rigidlint.scene import Entity, ReadIssue, ReadIssueKind, UnreadableError
 from rigidlint_adapters.x3d.documents import Document, Library
 from rigidlint_adapters.x3d.nodes import Link, Node, Site
 from rigidlint_adapters.x3d.prototypes import Argument, Prototype, declare, find_prototype
@@ -53,9 +53,9 @@ class Linker:
     def __init__(self, library: Library) -> None:
         self.library = library
         self.roots: list[Link] = []
-        self.problems: list[Problem] = []
-        self.missing: dict[Element, Problem] = {}  # by the declaration that could not be read
-        self.dangling: list[Problem] = []
+        self.issues: list[ReadIssue] = []
+        self.missing: dict[Element, ReadIssue] = {}  # by the declaration that could not be read
+        self.dangling: list[ReadIssue] = []
         self.linked: set[Document] = set()
         self.unnamed: Counter[str] = Counter()
         self.copied = self.expansions = 0
@@ -83,7 +83,7 @@ class Linker:
         for link in scope.forward:
             link.node = scope.names.get(str(link.element.get("USE")), link.node)
             absence, looks = link.node.absence, LOOKS.search(f"{link.element.tag} {link.container}")
-            if absence and absence.trouble is Trouble.DANGLING_NAME and not looks:
+            if absence and absence.kind is ReadIssueKind.DANGLING_NAME and not looks:
                 self.dangling += [absence] * (link.element is link.node.element)
         for item in scope.wiring:
             if item.tag == "EXPORT" and (node := scope.names.get(str(item.get("localDEF")))):
@@ -141,7 +141,7 @@ class Linker:
         node = Node(element.tag, name, {}, [], scope.document, element)
         detail = f"USE names {name}, which is defined nowhere in this file or prototype."
         entity = Entity(path=scope.prefix + name, origin=node)
-        node.absence = Problem(Trouble.DANGLING_NAME, entity, detail, "correct the name.")
+        node.absence = ReadIssue(ReadIssueKind.DANGLING_NAME, entity, detail, "correct the name.")
         scope.forward.append(link := Link(container, node, element))
         return link
 
@@ -167,13 +167,13 @@ class Linker:
         self.unnamed[scope.prefix + kind] += 1
         return f"{scope.prefix}{kind}[{self.unnamed[scope.prefix + kind]}]"
 
-    def unopened(self, trouble: Trouble, node: Node, label: str, detail: str) -> Problem:
+    def unopened(self, kind: ReadIssueKind, node: Node, label: str, detail: str) -> ReadIssue:
         entity = Entity(path=label, origin=Site(node.document, node.element))
         remedy = (
             "restore the file or correct the address; waive this finding if it holds no physics."
         )
-        self.problems.append(problem := Problem(trouble, entity, f"{detail}.", remedy))
-        return problem
+        self.issues.append(issue := ReadIssue(kind, entity, f"{detail}.", remedy))
+        return issue
 
     def inline(self, node: Node, scope: Scope, depth: int) -> None:
         label, url = self.label(node, "Inline", scope), node.values.get("url", "")
@@ -183,11 +183,16 @@ class Linker:
         try:
             documents, _ = self.library.follow(url, base, part=True)
         except UnreadableError as error:
-            self.unopened(Trouble.UNOPENED, node, label, f"This Inline was not read ({error})")
+            self.unopened(
+                ReadIssueKind.UNOPENED, node, label, f"This Inline was not read ({error})"
+            )
             return
         if any(document in scope.within for document in documents):
             self.unopened(
-                Trouble.UNOPENED, node, label, "This Inline leads back to its own file, in a cycle"
+                ReadIssueKind.UNOPENED,
+                node,
+                label,
+                "This Inline leads back to its own file, in a cycle",
             )
         else:
             scope.inlines[node] = [self.link_file(d, f"{label}/", scope, depth) for d in documents]
@@ -202,7 +207,9 @@ class Linker:
             key = declared.element if declared else node.element
             if key not in self.missing:
                 detail = f"The prototype {name} was not read ({error})"
-                self.missing[key] = self.unopened(Trouble.UNOPENED_DECORATION, node, name, detail)
+                self.missing[key] = self.unopened(
+                    ReadIssueKind.UNOPENED_DECORATION, node, name, detail
+                )
             node.kind, node.absence = "", self.missing[key]
             return node
         if prototype.element in scope.within:

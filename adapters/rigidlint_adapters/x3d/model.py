@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from rigidlint.scene import Dialect, JointKind, Parameter
-from rigidlint_adapters import parameters as common
+from rigidlint_adapters.common import parameters as common
 
 with redirect_stdout(io.StringIO()):  # it prints a banner
     from x3d import x3d

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from rigidlint.scene import Entity, Location, Problem
-from rigidlint_adapters.markup import line_within_tag
+from rigidlint.scene import Entity, Location, ReadIssue
+from rigidlint_adapters.common.markup import line_within_tag
 from rigidlint_adapters.x3d.documents import Document
 from rigidlint_adapters.x3d.sniffing import decode, read_bytes
 from rigidlint_adapters.x3d.tree import Element, Parsed
@@ -27,7 +27,7 @@ class Node(Struct, eq=False):
     sites: dict[str, Site] | None = None  # of the values that came through IS
     driven: frozenset[str] = frozenset()
     interface: dict[str, list[tuple["Node", str]]] | None = None  # where an instance's fields lead
-    absence: Problem | None = None  # why this is only a stand-in
+    absence: ReadIssue | None = None  # why this is only a stand-in
 
 
 class Link(Struct, eq=False):

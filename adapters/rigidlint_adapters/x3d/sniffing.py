@@ -7,11 +7,15 @@ import zlib
 from pathlib import Path
 
 from rigidlint.scene import UnreadableError
-from rigidlint_adapters.markup import HEAD_BYTES, root_tag
+from rigidlint_adapters.common.markup import HEAD_BYTES, root_tag
 
 MAX_DECOMPRESSED = 1 << 30
 GZIP = b"\x1f\x8b"
 PAGES = (".html", ".htm", ".xhtml")
+
+
+class NotX3DError(UnreadableError):
+    """The file is of another kind, which has no X3D physics."""
 
 
 def is_compressed(path: Path) -> bool:

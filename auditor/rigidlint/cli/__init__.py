@@ -5,13 +5,12 @@ import sys
 
 import click
 
-from rigidlint.batch.errors import UsageError
 from rigidlint.cli.check import check
 from rigidlint.cli.diff import diff
 from rigidlint.cli.inspect import inspect
 from rigidlint.cli.rules import rules
-from rigidlint.report.common import inert
-from rigidlint.rules.catalogue import PluginError
+from rigidlint.errors import PluginError, UsageError
+from rigidlint.report.common import escape_controls
 from rigidlint.version import __version__
 
 
@@ -20,7 +19,7 @@ class Commands(click.Group):
         try:
             super().invoke(context)
         except (UsageError, PluginError) as error:
-            click.echo(f"rigidlint: {inert(str(error))}", err=True)
+            click.echo(f"rigidlint: {escape_controls(str(error))}", err=True)
             context.exit(2)
         except KeyboardInterrupt:
             context.exit(128 + signal.SIGINT)

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from rigidlint.batch.auditing import audit_sources
 from rigidlint.cli.shared import finish, report_options, running
+from rigidlint.run.auditing import audit_sources
 
 
 @click.command()
@@ -14,12 +14,12 @@ from rigidlint.cli.shared import finish, report_options, running
 def check(paths: tuple[str, ...], **options: Any) -> None:
     """Audit files and folders, in any mix of formats."""
     drawn = options["form"] == "html"
-    with running(options) as (configs, runner):
+    with running(options) as (configs, runner, baseline):
         report = audit_sources(
             paths,
             configs,
             runner,
-            baseline=options["baseline"],
+            baseline,
             ledger="masses" if drawn else None,
             pictures=drawn,
         )

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from rigidlint.batch.diffing import diff_sources
 from rigidlint.cli.shared import finish, report_options, running
+from rigidlint.run.diffing import diff_sources
 
 
 @click.command()
@@ -15,8 +15,6 @@ from rigidlint.cli.shared import finish, report_options, running
 def diff(source: str, converted: str, **options: Any) -> None:
     """Show whether a conversion kept the physics: two files, or two folders."""
     drawn = options["form"] == "html"
-    with running(options) as (configs, runner):
-        report = diff_sources(
-            source, converted, configs, runner, baseline=options["baseline"], pictures=drawn
-        )
+    with running(options) as (configs, runner, baseline):
+        report = diff_sources(source, converted, configs, runner, baseline, pictures=drawn)
     finish(report, configs, options)

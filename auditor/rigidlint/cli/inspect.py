@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from rigidlint.batch.auditing import audit_sources
-from rigidlint.batch.results import UNCHECKED
 from rigidlint.cli.shared import READING, emit, output_options, running, with_options
 from rigidlint.report import ledger
-from rigidlint.report.common import inert
+from rigidlint.report.common import escape_controls
+from rigidlint.results.reports import UNCHECKED
+from rigidlint.run.auditing import audit_sources
 
 
 @click.command()
@@ -19,11 +19,12 @@ def inspect(file: str, **options: Any) -> None:
     """Show a scene's body tree, and what each body weighs and why."""
     drawn = options["form"] == "html"
     select = () if drawn else ("reference-unresolved",)
-    with running(options | {"select": select}) as (configs, runner):
+    with running(options | {"select": select}) as (configs, runner, baseline):
         report = audit_sources(
             [file],
             configs,
             runner,
+            baseline,
             ledger="volumes" if options["form"] == "json" else "masses",
             pictures=drawn,
         )
@@ -39,5 +40,5 @@ def inspect(file: str, **options: Any) -> None:
     elif result.ledger:
         emit(ledger.render(result.path, result.ledger), options["output"])
     if result.status in UNCHECKED:
-        click.echo(inert(f"{result.path}: {result.status}: {result.reason}"), err=True)
+        click.echo(escape_controls(f"{result.path}: {result.status}: {result.reason}"), err=True)
         sys.exit(3)

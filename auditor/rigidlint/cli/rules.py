@@ -2,8 +2,8 @@
 
 import click
 
-from rigidlint.batch.config import all_rules, rule_names
 from rigidlint.cli.shared import emit, output_options, with_options
+from rigidlint.config.plugins import all_rules, rule_names
 
 
 @click.command()

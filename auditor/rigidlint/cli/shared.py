@@ -11,18 +11,19 @@ from typing import Any, NoReturn
 import click
 
 from rigidlint.api import RunOptions, prepare
-from rigidlint.batch.baseline import write_baseline
-from rigidlint.batch.config import FILE_NAMES, Configs, all_rules
-from rigidlint.batch.errors import UsageError
-from rigidlint.batch.formats import format_of
-from rigidlint.batch.results import UNCHECKED, DiffReport, Summary
-from rigidlint.batch.runner import DEFAULT_TIMEOUT, Runner
-from rigidlint.compare.catalogue import DIFF_RULES
+from rigidlint.config.lookup import Configs
+from rigidlint.config.options import FILE_NAMES
+from rigidlint.config.plugins import all_rules
+from rigidlint.errors import UsageError
+from rigidlint.findings.records import RANK
+from rigidlint.findings.wording import plural
 from rigidlint.report import text
-from rigidlint.report.common import inert
-from rigidlint.rules.catalogue import PROFILES, check_rules
-from rigidlint.rules.findings import RANK
-from rigidlint.rules.wording import plural
+from rigidlint.report.common import escape_controls
+from rigidlint.results.baseline import BaselineFiles
+from rigidlint.results.reports import Summary
+from rigidlint.rules.catalogue import PROFILES
+from rigidlint.run.runner import DEFAULT_TIMEOUT, Runner
+from rigidlint.run.sources import format_of
 
 Command = Callable[..., None]
 MODULES = {
@@ -126,10 +127,8 @@ report_options = with_options(*output_options("text", *MODULES), *JUDGING, *READ
 
 
 @contextmanager
-def running(options: dict[str, Any]) -> Iterator[tuple[Configs, Runner]]:
+def running(options: dict[str, Any]) -> Iterator[tuple[Configs, Runner, BaselineFiles]]:
     """The configuration and the runner, with a progress bar if standard error is a terminal."""
-    if options.get("baseline") and options.get("write_baseline"):
-        raise UsageError("give --baseline or --write-baseline, not both")
     named = [options.get(key) for key in ("output", "baseline", "write_baseline", "config")]
     if len({os.path.realpath(path) for path in named if path}) < len(list(filter(None, named))):
         raise UsageError("the report, the baseline and the configuration need a file each")
@@ -138,16 +137,16 @@ def running(options: dict[str, Any]) -> Iterator[tuple[Configs, Runner]]:
     given: Any = {
         name: value for name, value in options.items() if name in RunOptions.__annotations__
     }
-    configs, runner = prepare(
+    configs, runner, baseline = prepare(
         given | {"select": options.get("select") or None, "cache": not options["no_cache"]}
     )
     if sys.stderr.isatty():
         from rigidlint.cli.progress import progress_bar
 
         with progress_bar() as runner.progress:
-            yield configs, runner
+            yield configs, runner, baseline
     else:
-        yield configs, runner
+        yield configs, runner, baseline
 
 
 def emit(content: str, output: str | None) -> None:
@@ -180,20 +179,10 @@ def finish(report: Summary, configs: Configs, options: dict[str, Any]) -> NoRetu
     else:
         content = import_module(f"rigidlint.report.{MODULES[options['form']]}").render(report)
     emit(content, options["output"])
-    if path := options["write_baseline"]:
-        own = DIFF_RULES if isinstance(report, DiffReport) else check_rules()
-        ran = [name for name in own if configs.for_folder("").rules.wants(name)]
-        count = write_baseline(path, report.entries, ran)
-        click.echo(f"Recorded {plural(count, 'finding')} in {inert(path)}.", err=True)
-        for entry in report.entries:
-            unpaired = entry.title in report.failing and not entry.findings
-            if unpaired or (
-                entry.status in UNCHECKED and all(f.crashed for f in entry.findings if f.incomplete)
-            ):
-                click.echo(
-                    f"A baseline cannot accept {inert(entry.title)}: it is {entry.status}.",
-                    err=True,
-                )
-                sys.exit(1 if unpaired else 3)
-        sys.exit(0)
+    if report.recorded is not None:
+        path = escape_controls(options["write_baseline"])
+        click.echo(f"Recorded {plural(report.recorded, 'finding')} in {path}.", err=True)
+        for entry in report.not_accepted():
+            title = escape_controls(entry.title)
+            click.echo(f"A baseline cannot accept {title}: it is {entry.status}.", err=True)
     sys.exit(report.exit_code)

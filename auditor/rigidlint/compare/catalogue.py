@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from rigidlint.rules.findings import Severity
+from rigidlint.findings.records import Severity
 from rigidlint.rules.rule import Description
 
 Amount = Annotated[float, Meta(ge=0)]

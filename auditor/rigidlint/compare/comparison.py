@@ -5,87 +5,90 @@ from collections.abc import Hashable, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from rigidlint.compare.bodies import compare_kinds, compare_placement, compare_presence
 from rigidlint.compare.catalogue import DIFF_RULES
-from rigidlint.compare.colliders import compare_colliders
-from rigidlint.compare.contacts import compare_contacts
+from rigidlint.compare.checks.bodies import compare_kinds, compare_placement, compare_presence
+from rigidlint.compare.checks.colliders import compare_colliders
+from rigidlint.compare.checks.contacts import compare_contacts
+from rigidlint.compare.checks.explained import Explained
+from rigidlint.compare.checks.freedoms import key_of
+from rigidlint.compare.checks.joints import compare_joints
+from rigidlint.compare.checks.masses import compare_masses
+from rigidlint.compare.checks.worlds import compare_worlds
 from rigidlint.compare.differences import HINTS, Difference
-from rigidlint.compare.freedoms import key_of
-from rigidlint.compare.joints import compare_joints
-from rigidlint.compare.masses import compare_masses
-from rigidlint.compare.pairing import Pairing
-from rigidlint.compare.worlds import compare_worlds
-from rigidlint.rules import Fault, Finding, Rule
-from rigidlint.rules.engine import RuleSettings, faults_of, keyed_findings, place_of
-from rigidlint.rules.findings import Copy
-from rigidlint.rules.wording import plural
-from rigidlint.scene import Body, Collider, Joint, Trouble
+from rigidlint.compare.match.pairing import Pairing
+from rigidlint.findings.builder import Raised, build_finding, findings_by_origin, place_of
+from rigidlint.findings.faults import Fault
+from rigidlint.findings.records import Copy, Finding
+from rigidlint.findings.wording import plural
+from rigidlint.rules import Rule
+from rigidlint.rules.engine import faults_of
+from rigidlint.rules.settings import RuleSettings
+from rigidlint.scene import Body, Collider, Joint, ReadIssueKind
 
-# Geometry comes before mass and joints, which stay silent about what it explains.
-COMPARISONS = (
-    compare_placement,
-    compare_presence,
-    compare_colliders,
-    compare_kinds,
-    compare_masses,
-    compare_joints,
-    compare_contacts,
-    compare_worlds,
-)
 UNREAD = "reference-unresolved"
 
 
 def to_finding(pairing: Pairing, difference: Difference, settings: RuleSettings) -> Finding:
-    places = [
-        entity and place_of(side.scene, entity, field)
-        for side, entity, field in zip(
-            pairing.sides, (difference.source, difference.converted), difference.fields
-        )
-    ]
-    where = places[1] or places[0]
-    assert where
-    before, after = difference.values or (None, None)
-    message = (
-        f"{difference.what[0].upper()}{difference.what[1:]}: {before} → {after}."
-        if before
-        else difference.what
-    )
+    """It stands in the converted scene, unless it is about something that only the source has."""
+    entities, fields = (difference.source, difference.converted), difference.fields
+    side = 1 if difference.converted else 0
+    subject = entities[side]
+    assert subject
+    fault = Fault(subject, difference.message, HINTS[difference.cause], fields[side])
     severity = difference.severity or DIFF_RULES[difference.rule].severity
-    return Finding(
-        rule=difference.rule,
-        severity=settings.severities.get(difference.rule, severity),
-        message=f"{message} {difference.note}".strip(),
-        object=where.object,
-        file=where.file,
-        line=where.line,
-        hint=HINTS[difference.cause],
-        field=difference.what if before else difference.fields[1],
-        cause=difference.cause,
-        source=places[0] or None,
-        source_value=before,
-        converted_value=after,
+    raised = Raised(difference.rule, severity, fault)
+    finding = build_finding(pairing.scenes[side].scene, raised, settings.severities)
+    finding.field, finding.cause = (
+        difference.what if difference.values else fields[1],
+        difference.cause,
     )
+    if difference.source:
+        finding.source = place_of(pairing.source.scene, difference.source, fields[0])
+    if difference.values:
+        (finding.source_value, finding.converted_value), finding.note = (
+            difference.values,
+            difference.note,
+        )
+    return finding
+
+
+def find_differences(pairing: Pairing) -> list[Difference]:
+    """Geometry and kinds come first, since the later checks leave out what those explain."""
+    geometry = list(compare_colliders(pairing))
+    explained = Explained.by_geometry(pairing, geometry)
+    kinds = list(compare_kinds(pairing, explained))
+    explained = explained.with_kinds(pairing, kinds)
+    return [
+        *compare_placement(pairing),
+        *compare_presence(pairing),
+        *geometry,
+        *kinds,
+        *compare_masses(pairing, explained),
+        *compare_joints(pairing, explained),
+        *compare_contacts(pairing),
+        *compare_worlds(pairing),
+    ]
 
 
 def differences(pairing: Pairing, settings: RuleSettings) -> list[Finding]:
     findings: dict[Hashable, Finding] = {}
-    for compare in COMPARISONS:
-        for found in (d for d in compare(pairing) if settings.wants(d.rule)):
-            key = (found.rule, found.what, found.cause or found.values) if found.once else found
-            if key not in findings:
-                findings[key] = to_finding(pairing, found, settings)
-            elif subject := found.converted or found.source:
-                findings[key].repeat(Copy(subject.path))
+    for found in (d for d in find_differences(pairing) if settings.wants(d.rule)):
+        key = (found.rule, found.what, found.cause or found.values) if found.once else found
+        if key not in findings:
+            findings[key] = to_finding(pairing, found, settings)
+        elif subject := found.converted or found.source:
+            findings[key].repeat(Copy(subject.path))
     return list(findings.values())
 
 
-def subject_of(pairing: Pairing, rule: Rule, fault: Fault) -> Hashable:
-    entity = fault.entity
+def subject_of(pairing: Pairing, raised: Raised) -> Hashable:
+    """The rule, with what the fault is about in terms that both scenes share."""
+    entity = raised.fault.entity
     if isinstance(entity, Joint):
-        return rule.name, key_of(pairing, entity)
+        return raised.rule, key_of(pairing, entity)
     if isinstance(entity, Body | Collider):
-        return rule.name, pairing.number[entity if isinstance(entity, Body) else entity.body]
-    return rule.name, type(entity)
+        return raised.rule, pairing.number[entity if isinstance(entity, Body) else entity.body]
+    return raised.rule, type(entity)
 
 
 def introduced_faults(
@@ -97,19 +100,20 @@ def introduced_faults(
     }
     checks = replace(settings, selected=(*severe, "mass-ignored", "gravity-implausible"))
     errors = [
-        (rule, fault)
-        for rule, fault in faults_of(pairing.converted.physics, rules, checks)
-        if settings.severities.get(rule.name, fault.severity or rule.severity) == "error"
-        if not (fault.incomplete and rule.name == UNREAD)
+        raised
+        for raised in faults_of(pairing.converted.physics, rules, checks)
+        if settings.severities.get(raised.rule, raised.severity) == "error"
+        if not (raised.fault.incomplete and raised.rule == UNREAD)
     ]
     if errors:
-        checks = replace(settings, selected=tuple({rule.name for rule, _ in errors}))
+        checks = replace(settings, selected=tuple({raised.rule for raised in errors}))
         known = {
-            subject_of(pairing, *found)
-            for found in faults_of(pairing.source.physics, rules, checks)
+            subject_of(pairing, found) for found in faults_of(pairing.source.physics, rules, checks)
         }
-        new = [found for found in errors if subject_of(pairing, *found) not in known]
-        for finding in keyed_findings(pairing.converted.scene, new, settings).values():
+        new = [found for found in errors if subject_of(pairing, found) not in known]
+        for finding in findings_by_origin(
+            pairing.converted.scene, new, settings.severities
+        ).values():
             yield replace(
                 finding,
                 rule="fault-introduced",
@@ -124,15 +128,15 @@ def unread(
 ) -> tuple[list[Finding], int]:
     """What only one side could not open, and how much both could not."""
     texts = [
-        Counter(p.detail for p in s.scene.problems if p.trouble is Trouble.UNOPENED)
-        for s in pairing.sides
+        Counter(p.detail for p in s.scene.read_issues if p.kind is ReadIssueKind.UNOPENED)
+        for s in pairing.scenes
     ]
     shared = texts[0] & texts[1]
     findings: list[Finding] = []
-    for side in pairing.sides if texts[0] != texts[1] else ():
+    for side in pairing.scenes if texts[0] != texts[1] else ():
         faults = faults_of(side.physics, rules, replace(settings, selected=()))
-        own = (found for found in faults if found[1].message not in shared)
-        findings += keyed_findings(side.scene, own, settings).values()
+        own = (found for found in faults if found.fault.message not in shared)
+        findings += findings_by_origin(side.scene, own, settings.severities).values()
     return findings, shared.total()
 
 
@@ -146,7 +150,7 @@ def renames(pairing: Pairing) -> dict[str, str]:
 
 
 def tolerated(pairing: Pairing, renamed: int, unopened: int) -> list[str]:
-    source, converted = (side.scene for side in pairing.sides)
+    source, converted = (side.scene for side in pairing.scenes)
     merged = sum(len(ours) - len(theirs) for ours, theirs in zip(*pairing.members))
     notes = {
         f"{plural(renamed, 'body')} renamed": renamed,

@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from rigidlint.rules.findings import Severity
-from rigidlint.rules.wording import number
+from rigidlint.findings.records import Severity
+from rigidlint.findings.wording import number
 from rigidlint.scene import Dialect, Entity, Value
 
 LENGTH_RATIOS = (100.0, 1000.0, 25.4, 1 / 0.0254, 2.54, 1 / 0.3048)
@@ -38,6 +38,13 @@ class Difference(Struct, eq=False):
     fields: tuple[str | None, str | None] = (None, None)
     note: str = ""
     once: bool = False  # alike ones are one finding, with their count
+
+    @property
+    def message(self) -> str:
+        text = self.what
+        if self.values:
+            text = f"{text[0].upper()}{text[1:]}: {self.values[0]} → {self.values[1]}."
+        return f"{text} {self.note}".strip()
 
 
 Differences = Iterator[Difference]

@@ -5,16 +5,13 @@ and their hull built.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from rigidlint.physics.masses import Masses
 from rigidlint.physics.meshes import convex_hull, integrate
 from rigidlint.physics.solids import FLAT_THICKNESS, Solids
 from rigidlint.scene import Array, Body
-
-if TYPE_CHECKING:
-    from rigidlint.physics.model import Physics
 
 MAX_STEPS = 500
 
@@ -37,24 +34,24 @@ def distance_to_hull(points: Array, target: Array, near_enough: float) -> float:
 
 
 class Envelopes:
-    def __init__(self, physics: "Physics") -> None:
-        self.physics = physics
+    def __init__(self, masses: Masses) -> None:
+        self.masses, self.arrays = masses, masses.arrays
         self.clouds: dict[Body, Array] = {}
-        self.rows = np.flatnonzero(physics.solids.finite & (physics.owners >= 0))
-        self.owners = physics.owners[self.rows]
+        self.rows = np.flatnonzero(self.arrays.solids.finite & (self.arrays.owners >= 0))
+        self.owners = self.arrays.owners[self.rows]
 
     def _largest(self, values: Array) -> Array:
         """Per body, the largest of its colliders' values; NaN for a body with none."""
-        result = np.full((len(self.physics.scene.bodies), *values.shape[1:]), np.nan)
+        result = np.full((len(self.arrays.scene.bodies), *values.shape[1:]), np.nan)
         np.fmax.at(result, self.owners, values)
         return result
 
     def cloud(self, body: Body) -> Array:
         """World points that span the body's collision and visual geometry."""
         if body not in self.clouds:
-            own, seen = self.physics.solids, self.physics.scene.visuals(body)
-            visual = Solids(seen, self.physics.meshes)
-            points = [own.points(r) for r in self.physics.rows(body.colliders) if own.finite[r]]
+            own, seen = self.arrays.solids, self.arrays.scene.visuals(body)
+            visual = Solids(seen, self.arrays.meshes)
+            points = [own.points(r) for r in self.arrays.rows(body.colliders) if own.finite[r]]
             points += [visual.points(row) for row in range(len(seen)) if visual.finite[row]]
             self.clouds[body] = np.vstack([np.empty((0, 3)), *points])
         return self.clouds[body]
@@ -63,11 +60,11 @@ class Envelopes:
         self, bodies: Sequence[Body], low: float, high: float
     ) -> Iterator[tuple[Body, float, float]]:
         """Each body whose mass over its hull is out of range, with that mass and volume."""
-        solids, rows = self.physics.solids, self.physics.rows(bodies)
+        solids, rows = self.arrays.solids, self.arrays.rows(bodies)
         lowest, highest = (corner[self.rows] for corner in solids.bounds)
         most = (self._largest(highest) + self._largest(-lowest)).prod(axis=1)[rows]
         least = self._largest(solids.least_hull_volume[self.rows])[rows]
-        mass = self.physics.mass[rows]
+        mass = self.masses.per_body[rows]
         for index in np.flatnonzero(~((mass <= high * least) & (mass >= low * most))).tolist():
             cloud = self.cloud(bodies[index])
             if len(cloud) < 4:
@@ -80,43 +77,43 @@ class Envelopes:
     def odd_gyrations(
         self, bodies: Sequence[Body], low: float, high: float
     ) -> Iterator[tuple[Body, float, float]]:
-        """Each body whose radius of gyration over its reach is out of range, with both."""
-        solids, rows = self.physics.solids, self.physics.rows(bodies)
-        table = self.physics.resolve(bodies)
+        """Each body whose radius of gyration over its largest radius is out of range, with both."""
+        solids, rows = self.arrays.solids, self.arrays.rows(bodies)
+        table = self.masses.resolve(bodies)
         gyration = np.sqrt(np.trace(table.inertia, axis1=1, axis2=2) / (2 * table.mass))
         centers = self._per_collider(rows, table.center)
         offsets = solids.extremes[self.rows] - centers[:, None]
         least = self._largest(np.linalg.norm(offsets, axis=2).max(axis=1, initial=0))[rows]
         to_middle = np.linalg.norm(solids.center[self.rows] - centers, axis=1)
-        most = self._largest(to_middle + solids.sides[self.rows].sum(axis=1) / 2)[rows]
+        most = self._largest(to_middle + solids.extents[self.rows].sum(axis=1) / 2)[rows]
         cleared = (gyration <= high * least) & (gyration >= low * most)
         for index in np.flatnonzero(~cleared & np.isfinite(gyration)).tolist():
             offsets = self.cloud(bodies[index]) - table.center[index]
-            reach = float(np.linalg.norm(offsets, axis=1).max(initial=0))
-            if reach > 0 and not low * reach <= gyration[index] <= high * reach:
-                yield bodies[index], float(gyration[index]), reach
+            max_radius = float(np.linalg.norm(offsets, axis=1).max(initial=0))
+            if max_radius > 0 and not low * max_radius <= gyration[index] <= high * max_radius:
+                yield bodies[index], float(gyration[index]), max_radius
 
     def stray_centers(
         self, bodies: Sequence[Body], share: float
     ) -> Iterator[tuple[Body, float, float]]:
         """Each body whose centre is outside its hull by over `share` of its diagonal, with both."""
-        solids, rows = self.physics.solids, self.physics.rows(bodies)
-        centers = self.physics.stated[0][rows]
+        solids, rows = self.arrays.solids, self.arrays.rows(bodies)
+        centers = self.masses.stated[0][rows]
         ends = solids.extremes[self.rows] - self._per_collider(rows, centers)[:, None]
         start, chord = ends[:, :3], ends[:, 3:] - ends[:, :3]  # each chord lies inside the hull
         along = np.clip(-np.vecdot(start, chord) / np.vecdot(chord, chord), 0, 1)
         gap = np.fmin.reduce(np.linalg.norm(start + along[..., None] * chord, axis=2), axis=1)
-        cleared = self._largest(share * solids.sides[self.rows].max(axis=1, initial=0) - gap) >= 0
+        cleared = self._largest(share * solids.extents[self.rows].max(axis=1, initial=0) - gap) >= 0
         for index in np.flatnonzero(~cleared[rows] & np.isfinite(centers).all(axis=1)).tolist():
             cloud = self.cloud(bodies[index])
             if len(cloud):
-                own_frame = cloud @ self.physics.rotations[rows[index]]
+                own_frame = cloud @ self.arrays.rotations[rows[index]]
                 diagonal = float(np.linalg.norm(np.ptp(own_frame, axis=0)))
                 distance = distance_to_hull(cloud, centers[index], share * diagonal)
                 if distance > share * diagonal > 0:
                     yield bodies[index], distance, diagonal
 
     def _per_collider(self, rows: Array, points: Array) -> Array:
-        per_body = np.full((len(self.physics.scene.bodies), 3), np.nan)
+        per_body = np.full((len(self.arrays.scene.bodies), 3), np.nan)
         per_body[rows] = points
         return per_body[self.owners]

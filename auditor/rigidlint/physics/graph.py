@@ -37,7 +37,7 @@ class Partition(dict[T, T]):
         return root
 
 
-def sides(joint: Joint) -> tuple[Node, Node]:
+def bodies_of(joint: Joint) -> tuple[Node, Node]:
     return joint.ends[0].body, joint.ends[1].body
 
 
@@ -57,19 +57,21 @@ class JointGraph:
     def between(self) -> dict[frozenset[Node], list[Joint]]:
         pairs = defaultdict(list)
         for joint in self.joints:
-            pairs[frozenset(sides(joint))].append(joint)
+            pairs[frozenset(bodies_of(joint))].append(joint)
         return dict(pairs)
 
     @cached_property
     def welds(self) -> Partition[Node]:
         """Bodies that move as one. Welds to the world are not followed: see `anchored`."""
-        return Partition(sides(j) for j in self.joints if is_weld(j) and None not in sides(j))
+        return Partition(
+            bodies_of(j) for j in self.joints if is_weld(j) and None not in bodies_of(j)
+        )
 
     @cached_property
     def anchored(self) -> set[Node]:
         """The welded groups that no force can move."""
         held = [body for body in self.scene.bodies if body.kind != "dynamic"]
-        held += [j.bodies[0] for j in self.joints if is_weld(j) and None in sides(j)]
+        held += [j.bodies[0] for j in self.joints if is_weld(j) and None in bodies_of(j)]
         return {None, *(self.welds[body] for body in held)}
 
     def moves(self, body: Node) -> bool:
@@ -78,7 +80,7 @@ class JointGraph:
     @cached_property
     def mechanisms(self) -> Partition[Node]:
         """Bodies that any joints connect, leaving out the world."""
-        return Partition(sides(joint) for joint in self.joints if None not in sides(joint))
+        return Partition(bodies_of(joint) for joint in self.joints if None not in bodies_of(joint))
 
     @cached_property
     def tree_joints(self) -> list[Joint]:
@@ -88,7 +90,7 @@ class JointGraph:
     @cached_property
     def tree_links(self) -> list[tuple[Joint, Body, Body]]:
         """Those of them that join two enabled bodies, with the bodies."""
-        links = ((joint, *sides(joint)) for joint in self.tree_joints)
+        links = ((joint, *bodies_of(joint)) for joint in self.tree_joints)
         return [(j, a, b) for j, a, b in links if a and b and a.enabled and b.enabled]
 
     @cached_property
@@ -111,7 +113,7 @@ class JointGraph:
     @cached_property
     def articulated(self) -> list[Joint]:
         claimed = {body for body in self.scene.bodies if self.trees[body] in self.roots}
-        return [j for j in self.tree_joints if not claimed.isdisjoint(sides(j))]
+        return [j for j in self.tree_joints if not claimed.isdisjoint(bodies_of(j))]
 
     @cached_property
     def loop_closers(self) -> list[Joint]:

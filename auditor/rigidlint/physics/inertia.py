@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from rigidlint.physics.mass import stated_tensors
+from rigidlint.physics.mass_properties import stated_tensors
 from rigidlint.scene import Inertial, Vector
 
 Flaw = Literal["not finite", "asymmetric", "not positive", "triangle"]

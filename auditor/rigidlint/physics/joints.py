@@ -1,19 +1,12 @@
 """Each joint's two frames, and how far it stands from closed along each freedom."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from math import inf, pi
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rigidlint.physics.graph import sides
-from rigidlint.physics.mass import inertia_from_moment, point_inertia
-from rigidlint.scene import Array, Axis, Dialect, Joint, Scene
+from rigidlint.scene import Array, Axis, Dialect, Scene
 from rigidlint.scene.poses import apply, cross, quaternion_matrix, rotation_of, stacked, unit
-
-if TYPE_CHECKING:
-    from rigidlint.physics.model import Physics
 
 PI_ROUNDING = 0.01  # 3.14 and 3.15 are both ways to write pi
 
@@ -22,7 +15,7 @@ def angle_between(first: Array, second: Array) -> Array:
     return np.arctan2(np.linalg.norm(cross(first, second), axis=-1), (first * second).sum(-1))
 
 
-def reach(axis: Axis, dialect: Dialect) -> tuple[float, float]:
+def limit_range(axis: Axis, dialect: Dialect) -> tuple[float, float]:
     """The range that an axis can cover, infinite where it is free."""
     lower, upper = axis.lower.si if axis.lower else -inf, axis.upper.si if axis.upper else inf
     if axis.motion == "turn" and dialect.full_turn_is_free:
@@ -102,35 +95,3 @@ class Frames:
             self._twist(rows, unit(cross(first, second))),
         ]
         return np.abs(readings).min(axis=0)
-
-
-def driven_inertias(
-    physics: "Physics", driven: list[tuple[Joint, Axis]]
-) -> Iterator[tuple[Joint, Axis, float]]:
-    """What each axis has to move, in kg or kg·m², with the rest of its mechanism held rigid."""
-    graph, frames, row = physics.graph, physics.frames, physics.row
-    mechanisms = {graph.mechanisms[body] for joint, _ in driven for body in joint.bodies}
-    bodies = [body for body in physics.scene.bodies if graph.mechanisms[body] in mechanisms]
-    table = physics.resolve(bodies)
-    # Mass, first moment and inertia about the world's origin add up along a tree.
-    about_origin = table.inertia + point_inertia(table.mass, table.center)
-    columns = [table.mass[:, None], table.mass[:, None] * table.center, about_origin.reshape(-1, 9)]
-    sums = dict(zip(bodies, np.nan_to_num(np.hstack(columns))))
-    child_of = {}
-    for joint, parent, child in reversed(graph.descent):
-        if parent in sums:
-            sums[parent] = sums[parent] + sums[child]
-            child_of[frozenset(sides(joint))] = child
-    index = {axis: position for position, (_, axis) in enumerate(frames.axes)}
-    for joint, axis in driven:
-        free = [body for body in joint.bodies if body.kind == "dynamic"]
-        if not free:
-            continue
-        total = sums[child_of.get(frozenset(sides(joint)), free[-1])]
-        if axis.motion != "turn":
-            yield joint, axis, float(total[0])
-            continue
-        anchor, direction = frames.anchors[row[joint], 0], frames.direction[index[axis]]
-        mixed = np.outer(anchor, total[1:4])
-        shift = inertia_from_moment(total[0] * np.outer(anchor, anchor) - mixed - mixed.T)
-        yield joint, axis, float(direction @ (total[4:].reshape(3, 3) + shift) @ direction)

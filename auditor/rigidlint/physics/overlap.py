@@ -3,19 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from rigidlint.physics.arrays import SceneArrays
 from rigidlint.physics.broadphase import intersecting_pairs
-from rigidlint.physics.graph import Node, sides
+from rigidlint.physics.graph import Node, bodies_of
 from rigidlint.physics.penetration import box_depths, depth, line_depths
 from rigidlint.physics.solids import Form
 from rigidlint.scene import Array, Collider, Filter, World
 from rigidlint.scene.poses import unit
-
-if TYPE_CHECKING:
-    from rigidlint.physics.model import Physics
 
 # A heap of n bodies on one spot has n² overlaps; a few per body say all there is to say.
 MAX_OVERLAPS_PER_BODY = 4
@@ -34,12 +32,12 @@ def world_of(collider: Collider) -> World | None:
 class Contacts:
     """Which colliders may touch."""
 
-    def __init__(self, physics: "Physics") -> None:
-        self.graph = graph = physics.graph
+    def __init__(self, arrays: SceneArrays) -> None:
+        self.graph = graph = arrays.graph
         self.jointed = {
-            frozenset(graph.welds[body] for body in sides(joint))
+            frozenset(graph.welds[body] for body in bodies_of(joint))
             for joint in graph.joints
-            if not joint.collides and None not in sides(joint)
+            if not joint.collides and None not in bodies_of(joint)
         }
         self.mounts = {
             (graph.welds[joint.bodies[0]], end.scenery)
@@ -48,7 +46,7 @@ class Contacts:
             if end.scenery and not joint.collides
         }
         self.filtered: dict[Collider, list[Filter]] = defaultdict(list)
-        for rule in physics.scene.filters:
+        for rule in arrays.scene.filters:
             for collider in rule.first:
                 self.filtered[collider].append(rule)
 
@@ -85,17 +83,17 @@ def takes_part(collider: Collider) -> bool:
 
 
 class OverlapSearch:
-    def __init__(self, physics: "Physics", least_depth: float, least_share: float) -> None:
-        self.physics, self.solids, self.colliders = physics, physics.solids, physics.scene.colliders
+    def __init__(self, arrays: SceneArrays, least_depth: float, least_share: float) -> None:
+        self.arrays, self.solids, self.colliders = arrays, arrays.solids, arrays.scene.colliders
         self.least_depth, self.least_share = least_depth, least_share
         self.active = np.array([takes_part(collider) for collider in self.colliders], bool)
-        self.moving = np.array([physics.graph.moves(c.body) for c in self.colliders], bool)
+        self.moving = np.array([arrays.graph.moves(c.body) for c in self.colliders], bool)
         # Flat ground has no size of its own: the other shape is the smaller one.
         self.size = np.where(
-            self.solids.has_volume, self.solids.sides.max(axis=1, initial=0), np.inf
+            self.solids.has_volume, self.solids.extents.max(axis=1, initial=0), np.inf
         )
         skins: dict[World | None, float] = {
-            world: world.amount("contact-thickness") for world in physics.scene.worlds
+            world: world.amount("contact-thickness") for world in arrays.scene.worlds
         }
         self.skin = np.array([skins.get(world_of(c), 0.0) for c in self.colliders])
         self.counts: Counter[Node] = Counter()
@@ -103,7 +101,7 @@ class OverlapSearch:
 
     @cached_property
     def contacts(self) -> Contacts:
-        return Contacts(self.physics)
+        return Contacts(self.arrays)
 
     def floor(self, pairs: Array) -> Array:
         allowed = np.maximum(self.least_depth, self.least_share * self.size[pairs].min(axis=1))
@@ -112,17 +110,17 @@ class OverlapSearch:
     def run(self) -> list[Overlap]:
         rows = np.flatnonzero(self.active & self.solids.finite)
         low, high = (corner[rows] for corner in self.solids.bounds)
-        wanted, owners = self.moving[rows], self.physics.owners
+        wanted, owners = self.moving[rows], self.arrays.owners
         for chunk in intersecting_pairs(
             low + self.least_depth / 2, high - self.least_depth / 2, wanted
         ):
             pairs = rows[chunk]
             self.measure(pairs[owners[pairs[:, 0]] != owners[pairs[:, 1]]])
             done = [b for b, count in self.counts.items() if b and count >= MAX_OVERLAPS_PER_BODY]
-            wanted &= ~np.isin(owners[rows], self.physics.rows(done))
+            wanted &= ~np.isin(owners[rows], self.arrays.rows(done))
         for plane in np.flatnonzero(self.active & (self.solids.form == Form.PLANE)):
             self.measure_plane(int(plane), rows[self.moving[rows]])
-        row = self.physics.row
+        row = self.arrays.row
         return sorted(self.found.values(), key=lambda hit: (row[hit.first], row[hit.second]))
 
     def candidates(self, pairs: Array) -> Iterator[tuple[int, Collider, Collider]]:

@@ -28,7 +28,7 @@ def box_depths(solids: Solids, pairs: Array) -> tuple[Array, Array]:
     """
     first, second = solids.edges[pairs[:, 0]].mT, solids.edges[pairs[:, 1]].mT
     one, other = unit(solids.basis[pairs[:, 0]].mT), unit(solids.basis[pairs[:, 1]].mT)
-    faces = [cross(sides[:, [1, 2, 0]], sides[:, [2, 0, 1]]) for sides in (one, other)]
+    faces = [cross(edges[:, [1, 2, 0]], edges[:, [2, 0, 1]]) for edges in (one, other)]
     crossed = cross(one[:, :, None], other[:, None]).reshape(-1, 9, 3)
     axes = unit(np.concatenate([*faces, crossed], axis=1))
     apart = solids.center[pairs[:, 1]] - solids.center[pairs[:, 0]]
@@ -83,7 +83,7 @@ def cloud_support(points: Array) -> Support:
 
 
 def is_convex(solids: Solids, row: int) -> bool:
-    if solids.form[row] != Form.MESH or solids.approximation[row] == "convexHull":
+    if solids.form[row] != Form.MESH or solids.is_hull(row):
         return True
     return solids.measures[row].convex
 
@@ -115,10 +115,10 @@ def surface_depth(solids: Solids, convex: int, concave: int, floor: float) -> fl
     return deepest
 
 
-def as_manifold(solids: Solids, row: int) -> Any:
+def as_manifold(solids: Solids, row: int, *, as_hull: bool = False) -> Any:
     """The solid itself if it is a closed mesh that is not to be its hull; otherwise its hull."""
     measures = solids.measures[row] if solids.form[row] == Form.MESH else None
-    if not measures or not measures.closed or solids.approximation[row] == "convexHull":
+    if not measures or not measures.closed or as_hull:
         return manifold3d.Manifold.hull_points(solids.points(row))
     points, triangles = world_surface(solids, row)
     if measures.enclosed[0] * np.linalg.det(solids.basis[row]) < 0:

@@ -117,6 +117,9 @@ class Solids:
             self.form[row], self.basis[row] = Form.CAPPED, np.eye(3)
             self.size[row] = radius, radius, 0
 
+    def is_hull(self, row: int) -> bool:
+        return self.approximation[row] == "convexHull"
+
     def __len__(self) -> int:
         return len(self.form)
 
@@ -144,13 +147,13 @@ class Solids:
         return self.basis * self.half[:, None, :]
 
     @cached_property
-    def sides(self) -> Array:
+    def extents(self) -> Array:
         return 2 * np.linalg.norm(self.edges, axis=1)
 
     @cached_property
     def bounds(self) -> tuple[Array, Array]:
-        reach = np.abs(self.edges).sum(axis=2)
-        return self.center - reach, self.center + reach
+        half_extents = np.abs(self.edges).sum(axis=2)
+        return self.center - half_extents, self.center + half_extents
 
     @cached_property
     def extremes(self) -> Array:
@@ -205,7 +208,7 @@ class Solids:
 
     def thin_rows(self, ratio: float, among: Sequence[int]) -> dict[int, tuple[float, float]]:
         """Length and thickness of each mesh that is at most `ratio` as thick as it is long."""
-        longest, rows = np.linalg.norm(self.sides, axis=1), np.array(among, int)
+        longest, rows = np.linalg.norm(self.extents, axis=1), np.array(among, int)
         suspect = (self.form == Form.MESH) & (self._chords[1] <= ratio * longest)
         found = {}
         for row in rows[suspect[rows]]:
@@ -224,27 +227,32 @@ class Solids:
 
     def coincide(self, first: int, second: int) -> bool:
         """Whether two solids of one form fill the same space."""
-        rows, tolerance = np.array([first, second]), FLAT_THICKNESS * self.sides[first].max()
-        reach = (self.support(rows, OUTLINE) * OUTLINE).sum(axis=2)
-        if np.abs(reach[0] - reach[1]).max() > tolerance:
+        rows, tolerance = np.array([first, second]), FLAT_THICKNESS * self.extents[first].max()
+        support_extent = (self.support(rows, OUTLINE) * OUTLINE).sum(axis=2)
+        if np.abs(support_extent[0] - support_extent[1]).max() > tolerance:
             return False
         volume, centroid, _ = self.integrals(rows)
         return bool(
             np.ptp(volume) <= 1e-5 * volume[0] and np.ptp(centroid, axis=0).max() <= tolerance
         )
 
-    def integrals(self, rows: Array) -> tuple[Array, Array, Array]:
-        """Volume (n,), centroid (n, 3) and second moment about it (n, 3, 3), in the world."""
+    def integrals(
+        self, rows: Array, hulls: Sequence[bool] | None = None
+    ) -> tuple[Array, Array, Array]:
+        """Volume (n,), centroid (n, 3) and second moment about it (n, 3, 3), in the world.
+
+        `hulls` says which meshes count as their hull, in place of their own approximation.
+        """
         form, size = self.form[rows], self.size[rows]
         volume, centroid, diagonal = round_integrals(size, form == Form.CAPPED)
         boxes = form == Form.BOX
         volume[boxes], centroid[boxes], diagonal[boxes] = box_integrals(size[boxes])
         moment = diagonal[:, :, None] * np.eye(3)
         stretch = np.abs(np.linalg.det(self.basis[rows])) * (form > Form.PLANE)
-        for index in np.flatnonzero(form == Form.MESH):
+        for index in np.flatnonzero(form == Form.MESH).tolist():
             row = rows[index]
             if self.has_volume[row]:
-                as_hull = self.approximation[row] == "convexHull"
+                as_hull = self.is_hull(row) if hulls is None else hulls[index]
                 found = self.measures[row].integrals(as_hull=as_hull)
                 volume[index], centroid[index], moment[index] = found
             else:

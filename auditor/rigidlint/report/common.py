@@ -5,9 +5,10 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from rigidlint.batch.results import UNCHECKED, DiffReport, Entry, Summary
-from rigidlint.rules.findings import SEVERITIES, Finding
-from rigidlint.rules.wording import plural
+from rigidlint.findings.builder import file_finding
+from rigidlint.findings.records import SEVERITIES, Finding, Severity
+from rigidlint.findings.wording import plural
+from rigidlint.results.reports import UNCHECKED, DiffReport, Entry, Summary
 
 # Control characters, direction overrides, and what is not valid Unicode or XML.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -17,7 +18,7 @@ STATUS_ORDER = (
 )
 
 
-def inert(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Text from a scene, made unable to move a cursor or to start a line of its own."""
     return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
@@ -40,7 +41,7 @@ def subject(finding: Finding) -> str:
 
 def full_text(finding: Finding) -> str:
     """For formats that have one field for everything."""
-    return inert(f"{subject(finding)}: {finding.message} Hint: {finding.hint}")
+    return escape_controls(f"{subject(finding)}: {finding.message} Hint: {finding.hint}")
 
 
 def all_findings(entry: Entry) -> list[Finding]:
@@ -49,18 +50,8 @@ def all_findings(entry: Entry) -> list[Finding]:
     if said or entry.status not in (*UNCHECKED, "unpaired"):
         return entry.findings
     spare = entry.status == "unpaired" and not getattr(entry, "source", None)
-    return [
-        Finding(
-            rule=entry.status,
-            severity="info" if spare else "error",
-            message=f"Not checked: {entry.reason}.",
-            object=entry.title,
-            file=entry.path,
-            line=None,
-            hint="correct the file, or exclude it in the configuration.",
-            incomplete=entry.status in UNCHECKED,
-        )
-    ]
+    severity: Severity = "info" if spare else "error"
+    return [file_finding(entry.status, severity, entry.title, entry.path, str(entry.reason))]
 
 
 def tally(report: Summary, attribute: str) -> Counter[str]:

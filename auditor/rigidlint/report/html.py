@@ -8,14 +8,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from rigidlint.batch.config import all_rules
-from rigidlint.batch.errors import UsageError
-from rigidlint.batch.ledgers import Ledger
-from rigidlint.batch.results import DiffReport, Entry, FileResult, Summary
-from rigidlint.report.common import all_findings, inert, statuses, summary_line
+from rigidlint.config.plugins import all_rules
+from rigidlint.errors import UsageError
+from rigidlint.findings.wording import number, plural
+from rigidlint.inspect.records import Ledger
+from rigidlint.report.common import all_findings, escape_controls, statuses, summary_line
 from rigidlint.report.json_format import strict
 from rigidlint.report.ledger import mass_cells
-from rigidlint.rules.wording import number, plural
+from rigidlint.results.reports import DiffReport, Entry, FileResult, Summary
 from rigidlint.version import __version__
 
 # Rows of findings, and likewise of bodies, for the whole report and at least for each asset.
@@ -48,7 +48,12 @@ def listing(entry: Entry) -> dict[str, Any]:
     words = " ".join(
         [*list(objects)[:NAMED_COPIES], *sorted({f.cause for f in entry.findings if f.cause})]
     )
-    return {"title": inert(entry.title), "status": entry.status, "counts": counts, "words": words}
+    return {
+        "title": escape_controls(entry.title),
+        "status": entry.status,
+        "counts": counts,
+        "words": words,
+    }
 
 
 def details(entry: Entry, rows: int) -> dict[str, Any]:

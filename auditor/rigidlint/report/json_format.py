@@ -6,14 +6,15 @@ from typing import Any
 
 import msgspec
 
-from rigidlint.batch.ledgers import Ledger
-from rigidlint.batch.results import DiffReport, Entry, FileResult, Summary
+from rigidlint.findings.records import SEVERITIES, Finding
+from rigidlint.inspect.records import Ledger
 from rigidlint.report.common import statuses, tally
-from rigidlint.rules.findings import SEVERITIES, Finding
+from rigidlint.results.reports import DiffReport, Entry, FileResult, Summary
 from rigidlint.version import __version__
 
 SCHEMA_VERSION = 1
 ONLY_IN_DIFF = ("cause", "source", "source_value", "converted_value")
+INTERNAL = ("crashed", "note")
 ONLY_IN_PICTURES = ("ledger", "view", "views")
 
 
@@ -33,7 +34,7 @@ def without(record: msgspec.Struct, names: tuple[str, ...]) -> dict[str, Any]:
 
 
 def finding_data(finding: Finding, entry: Entry) -> dict[str, Any]:
-    data = without(finding, ONLY_IN_DIFF if isinstance(entry, FileResult) else ())
+    data = without(finding, INTERNAL + (ONLY_IN_DIFF if isinstance(entry, FileResult) else ()))
     return data | {"copies": [copy.object for copy in finding.copies]}
 
 

@@ -2,8 +2,8 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from rigidlint.batch.results import UNCHECKED, Summary
-from rigidlint.report.common import all_findings, full_text, inert, place
+from rigidlint.report.common import all_findings, escape_controls, full_text, place
+from rigidlint.results.reports import UNCHECKED, Summary
 
 OUTCOMES = {
     **dict.fromkeys(UNCHECKED, "error"),
@@ -15,10 +15,12 @@ def render(report: Summary) -> str:
     root = Element("testsuites", name="rigidlint")
     suite = SubElement(root, "testsuite", name="rigidlint")
     for entry in report.entries:
-        case = SubElement(suite, "testcase", classname="rigidlint", name=inert(entry.title))
+        case = SubElement(
+            suite, "testcase", classname="rigidlint", name=escape_controls(entry.title)
+        )
         findings = all_findings(entry)
         lines = [
-            f"{inert(place(f.file, f.line))}: {f.severity}[{f.rule}] {full_text(f)}"
+            f"{escape_controls(place(f.file, f.line))}: {f.severity}[{f.rule}] {full_text(f)}"
             for f in findings
         ]
         failed = entry.title in report.failing or entry.status in ("failed", "different")
@@ -29,7 +31,7 @@ def render(report: Summary) -> str:
             message = (
                 entry.reason or ", ".join(dict.fromkeys(f.rule for f in findings)) or entry.status
             )
-            SubElement(case, outcome, message=inert(message)).text = "\n".join(lines)
+            SubElement(case, outcome, message=escape_controls(message)).text = "\n".join(lines)
         elif lines:
             SubElement(case, "system-out").text = "\n".join(lines)
     totals = {"tests": "", "failures": "/failure", "errors": "/error", "skipped": "/skipped"}

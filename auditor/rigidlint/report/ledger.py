@@ -6,9 +6,9 @@ from math import degrees, hypot, inf
 
 from click import style
 
-from rigidlint.batch.ledgers import AxisLine, BodyLine, ColliderLine, JointLine, Ledger
-from rigidlint.report.common import inert
-from rigidlint.rules.wording import number, plural
+from rigidlint.findings.wording import number, plural
+from rigidlint.inspect.records import AxisLine, BodyLine, ColliderLine, JointLine, Ledger
+from rigidlint.report.common import escape_controls
 
 MAX_INDENT = 24
 MAX_SHARES = 6
@@ -98,12 +98,16 @@ def render(path: str, ledger: Ledger) -> str:
         "colliders",
         "joint",
     )
-    rows = [header, *(tuple(map(inert, row)) for row in tree_rows(ledger))] if ledger.bodies else []
+    rows = (
+        [header, *(tuple(map(escape_controls, row)) for row in tree_rows(ledger))]
+        if ledger.bodies
+        else []
+    )
     widths = [max(map(len, column)) for column in zip(*rows)]
-    lines = [style(inert(path), bold=True)]
+    lines = [style(escape_controls(path), bold=True)]
     for world in ledger.worlds:
         gravity = f"{number(hypot(*world.gravity))} m/s² ({number(world.gravity)})"
-        lines.append(f"world {inert(world.path)}: gravity {gravity}")
+        lines.append(f"world {escape_controls(world.path)}: gravity {gravity}")
     lines.append("")
     for row in rows:
         cells = (

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from difflib import unified_diff
 from itertools import groupby
 
+from rigidlint.findings.wording import number
 from rigidlint.rules.catalogue import PROFILES
 from rigidlint.rules.examples import USD, X3D, Example
 from rigidlint.rules.rule import Description
-from rigidlint.rules.wording import number
 
 INTRODUCTION = f"""\
 # Rules

@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 import xxhash
 
-from rigidlint.batch.config import all_rules
-from rigidlint.batch.results import Summary
-from rigidlint.report.common import all_findings, full_text, inert, portable_path
-from rigidlint.rules.findings import RANK, Finding
+from rigidlint.config.plugins import all_rules
+from rigidlint.findings.records import RANK, Finding
+from rigidlint.report.common import all_findings, escape_controls, full_text, portable_path
+from rigidlint.results.reports import Summary
 from rigidlint.version import __version__
 
 SCHEMA = (
@@ -27,7 +27,7 @@ def location(file: str, line: int | None, path: str) -> dict[str, Any]:
     uri = quote(os.fsencode(portable_path(file)))
     return {
         "physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line or 1}},
-        "logicalLocations": [{"fullyQualifiedName": inert(path)}],
+        "logicalLocations": [{"fullyQualifiedName": escape_controls(path)}],
     }
 
 

@@ -7,10 +7,10 @@ from textwrap import wrap
 
 from click import style
 
-from rigidlint.batch.results import DiffReport, Entry, FileResult, PairResult, Summary
-from rigidlint.report.common import inert, place, subject, summary_line
-from rigidlint.rules.findings import Finding
-from rigidlint.rules.wording import plural
+from rigidlint.findings.records import Finding
+from rigidlint.findings.wording import plural
+from rigidlint.report.common import escape_controls, place, subject, summary_line
+from rigidlint.results.reports import DiffReport, Entry, FileResult, PairResult, Summary
 
 COLOURS = {"error": "red", "warning": "yellow", "info": "cyan"}
 STATUS_COLOURS = {"equivalent": "green", "unpaired": "yellow"}
@@ -26,7 +26,7 @@ def label(finding: Finding) -> str:
 
 def status_line(entry: Entry, rest: str) -> str:
     status = style(entry.status, fg=STATUS_COLOURS.get(entry.status, "red"), bold=True)
-    return f"{inert(entry.title)}: {status}{inert(rest)}"
+    return f"{escape_controls(entry.title)}: {status}{escape_controls(rest)}"
 
 
 def by_rule(entry: Entry, *, verbose: bool, infos: bool) -> Iterator[list[Finding]]:
@@ -39,7 +39,7 @@ def short_name(finding: Finding) -> str:
 
 
 def others(findings: list[Finding]) -> str:
-    names = ", ".join(inert(short_name(finding)) for finding in findings[:NAMED])
+    names = ", ".join(escape_controls(short_name(finding)) for finding in findings[:NAMED])
     count = sum(finding.count for finding in findings)
     return style(f"  and {count:,} more: {names}{', …' if len(findings) > NAMED else ''}", dim=True)
 
@@ -51,10 +51,11 @@ def file_lines(result: FileResult, *, verbose: bool, infos: bool) -> Iterator[st
         cut = len(alike) if verbose or len(alike) <= IN_FULL + 1 else IN_FULL
         for finding in alike[:cut]:
             through = f" (through {result.path})" if finding.file not in (None, result.path) else ""
-            where = inert(place(finding.file or result.path, finding.line))
-            yield f"{style(where, bold=True)}: {label(finding)} {inert(subject(finding) + through)}"
-            yield f"  {inert(finding.message)}"
-            yield f"  {style('hint:', dim=True)} {inert(finding.hint)}"
+            where = escape_controls(place(finding.file or result.path, finding.line))
+            about = escape_controls(subject(finding) + through)
+            yield f"{style(where, bold=True)}: {label(finding)} {about}"
+            yield f"  {escape_controls(finding.message)}"
+            yield f"  {style('hint:', dim=True)} {escape_controls(finding.hint)}"
         if alike[cut:]:
             yield others(alike[cut:])
         yield ""
@@ -62,7 +63,8 @@ def file_lines(result: FileResult, *, verbose: bool, infos: bool) -> Iterator[st
 
 def table(rows: list[tuple[str, str, str]]) -> Iterator[str]:
     cells = [
-        [wrap(inert(text), COLUMN, break_on_hyphens=False) or [""] for text in row] for row in rows
+        [wrap(escape_controls(text), COLUMN, break_on_hyphens=False) or [""] for text in row]
+        for row in rows
     ]
     widths = [max(len(line) for row in cells for line in row[column]) for column in range(3)]
     for number, row in enumerate(cells):
@@ -84,18 +86,18 @@ def difference_lines(alike: list[Finding], *, verbose: bool) -> Iterator[str]:
         if finding.source_value and finding.converted_value:
             rows.append((f"{name}: {finding.field}", finding.source_value, finding.converted_value))
         else:
-            yield f"    {inert(name)}: {inert(finding.message)}"
+            yield f"    {escape_controls(name)}: {escape_controls(finding.message)}"
     if rows[1:]:
         yield from table(rows)
     if alike[len(shown) :]:
         yield f"  {others(alike[len(shown) :])}"
-    if note := first.message.partition(f"{first.converted_value}. ")[2]:
-        yield f"    {inert(note)}"
+    if first.note:
+        yield f"    {escape_controls(first.note)}"
     places = [place(first.source.file, first.source.line)] if first.source else []
     places = list(dict.fromkeys(filter(None, [*places, place(first.file, first.line)])))
-    yield f"    {style('at:', dim=True)} {inert(' → '.join(places))}"
+    yield f"    {style('at:', dim=True)} {escape_controls(' → '.join(places))}"
     if first.cause or first.rule == "fault-introduced":
-        yield f"    {style('hint:', dim=True)} {inert(first.hint)}"
+        yield f"    {style('hint:', dim=True)} {escape_controls(first.hint)}"
 
 
 def pair_lines(pair: PairResult, *, verbose: bool, infos: bool) -> Iterator[str]:
@@ -138,7 +140,10 @@ def render(report: Summary, *, verbose: bool = False, infos: bool = False) -> st
             lines += pair_lines(entry, verbose=verbose, infos=infos or fails_on_infos)
     if isinstance(report, DiffReport):
         lines += [""] * bool(lines and lines[-1]) + list(cause_lines(report))
-    lines += [f"This waiver matches nothing: {inert(waiver)}" for waiver in report.unused_waivers]
+    lines += [
+        f"This waiver matches nothing: {escape_controls(waiver)}"
+        for waiver in report.unused_waivers
+    ]
     unlisted = not (verbose or infos) and any(
         finding.severity == "info" for finding in report.findings
     )

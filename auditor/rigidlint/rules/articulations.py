@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from rigidlint.findings.faults import Fault, Faults
 from rigidlint.rules.examples import HINGE, PARTS, usd, usd_crate, usd_joint, x3d
-from rigidlint.rules.findings import Fault, Faults
 from rigidlint.rules.joints import joint_rule
 from rigidlint.scene import Scene
 

@@ -6,6 +6,8 @@ from functools import partial
 from math import isnan
 from typing import TYPE_CHECKING
 
+from rigidlint.findings.faults import Fault, Faults
+from rigidlint.findings.wording import length
 from rigidlint.rules.examples import (
     BALL,
     LINK,
@@ -16,12 +18,10 @@ from rigidlint.rules.examples import (
     x3d,
     x3d_adding,
 )
-from rigidlint.rules.findings import Fault, Faults
 from rigidlint.rules.mass import SIZE_IN_DOUBT
 from rigidlint.rules.rule import rule
 from rigidlint.rules.shared import out_of_range, reported
-from rigidlint.rules.wording import length
-from rigidlint.scene import Body, Scene, Trouble
+from rigidlint.scene import Body, ReadIssueKind, Scene
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -35,7 +35,11 @@ SINGULAR_VOLUME = 1e-9  # of the box that a frame's three unit axes span
 OVERLAP_DEPTH = 0.001
 OVERLAP_SHARE = 0.02
 
-BROKEN_LINKS = (Trouble.BAD_JOINT_TARGET, Trouble.DANGLING_NAME, Trouble.INVALID_FIELD)
+BROKEN_LINKS = (
+    ReadIssueKind.BAD_JOINT_TARGET,
+    ReadIssueKind.DANGLING_NAME,
+    ReadIssueKind.INVALID_FIELD,
+)
 
 SCALED = '["xformOp:translate", "xformOp:scale"]\ndouble3 xformOp:scale = ({})'
 ORDER = '["xformOp:translate"]'
@@ -55,10 +59,10 @@ INSTANCE = 'def "Copy" (instanceable = {}; references = </Parts>) {{}}'
 
 def half_jointed(scene: Scene) -> set[Body]:
     """The bodies of broken joints, which were meant to be joined to something."""
-    troubled = {
-        e for p in scene.problems if p.trouble in BROKEN_LINKS for e in (p.entity, *p.affects)
+    with_issues = {
+        e for p in scene.read_issues if p.kind in BROKEN_LINKS for e in (p.entity, *p.affects)
     }
-    broken = (j for j in scene.joints if j.ends[0].body is j.ends[1].body or j in troubled)
+    broken = (j for j in scene.joints if j.ends[0].body is j.ends[1].body or j in with_issues)
     return {body for joint in broken for body in joint.bodies}
 
 
@@ -232,4 +236,4 @@ def not_simulated(scene: Scene, physics: Physics) -> Faults:
     An X3D body or joint is in no collection. Or a USD stage has a default prim, and a body, joint
     or bound physics material lies outside it, so that referencing the asset drops it.
     """
-    return reported(scene, Trouble.LEFT_OUT)
+    return reported(scene, ReadIssueKind.LEFT_OUT)

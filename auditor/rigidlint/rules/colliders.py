@@ -7,12 +7,12 @@ from functools import partial
 from math import inf, isclose
 from typing import TYPE_CHECKING
 
+from rigidlint.findings.faults import Fault, Faults
+from rigidlint.findings.wording import length, number, quote
 from rigidlint.rules.examples import BALL, LINK, PARTS, SPHERE, usd, usd_mesh, x3d, x3d_adding
-from rigidlint.rules.findings import Fault, Faults
 from rigidlint.rules.rule import rule
 from rigidlint.rules.shared import out_of_range, reported
-from rigidlint.rules.wording import length, number, quote
-from rigidlint.scene import ROUND_KINDS, Body, Collider, Scene, Shape, Trouble
+from rigidlint.scene import ROUND_KINDS, Body, Collider, ReadIssueKind, Scene, Shape
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -112,7 +112,7 @@ def collider_zero_volume(scene: Scene, physics: Physics) -> Faults:
 )
 def collider_mesh_invalid(scene: Scene, physics: Physics) -> Faults:
     """A mesh has no points, a stray index, counts that disagree, or points that are not finite."""
-    yield from reported(scene, Trouble.BAD_POINTS)
+    yield from reported(scene, ReadIssueKind.BAD_POINTS)
     solids = physics.solids
     for row, collider, shape in shaped(scene, "mesh"):
         measures = solids.measures[row]
@@ -137,7 +137,7 @@ def collider_mesh_open(scene: Scene, physics: Physics) -> Faults:
     Equal points are welded first. A mesh that is used as its convex hull need not be closed.
     """
     solids = physics.solids
-    for body, shares in physics.derived.items():
+    for body, shares in physics.masses.derived.items():
         for share in shares if body.kind == "dynamic" else ():
             row = physics.row[share.collider]
             enclosing = row in solids.measures and solids.approximation[row] in ENCLOSING
@@ -182,8 +182,8 @@ def collider_unsupported(scene: Scene, physics: Physics) -> Faults:
     MeshCollisionAPI on something that is no mesh. CollisionAPI on a group is a warning, since
     some engines accept it.
     """
-    yield from reported(scene, Trouble.NO_SHAPE)
-    yield from reported(scene, Trouble.GROUP_AS_SHAPE, "warning")
+    yield from reported(scene, ReadIssueKind.NO_SHAPE)
+    yield from reported(scene, ReadIssueKind.GROUP_AS_SHAPE, "warning")
     for _, collider, shape in shaped(scene, "plane", "mesh"):
         if shape.kind == "plane" and is_dynamic(collider):
             message = "A plane is infinite, so it cannot be part of a dynamic body."
@@ -230,12 +230,14 @@ def collider_extent_mismatch(
     """A collider authors only an extent, which its default dimensions do not match."""
     for _, collider, shape in shaped(scene, "box", *ROUND_KINDS):
         if collider.extent:
-            sides = shape.sides
-            if not all(isclose(a, b, rel_tol=tolerance) for a, b in zip(sides, collider.extent.si)):
+            extents = shape.extents
+            if not all(
+                isclose(a, b, rel_tol=tolerance) for a, b in zip(extents, collider.extent.si)
+            ):
                 yield Fault(
                     collider,
                     f"Its extent is {number(collider.extent.si)} m, but engines ignore that "
-                    f"and use the default {shape.kind} of {number(sides)} m.",
+                    f"and use the default {shape.kind} of {number(extents)} m.",
                     f"author its {' and '.join(value.field for value in shape.dimensions)}.",
                     collider.extent,
                 )
@@ -263,9 +265,7 @@ def collider_duplicate(scene: Scene, physics: Physics) -> Faults:
 def collider_sliver(scene: Scene, physics: Physics, *, ratio: float = SLIVER_RATIO) -> Faults:
     """A convex mesh is over `ratio` times longer than it is thick."""
     solids = physics.solids
-    hulls = [
-        row for row, _, _ in shaped(scene, "mesh") if solids.approximation[row] == "convexHull"
-    ]
+    hulls = [row for row, _, _ in shaped(scene, "mesh") if solids.is_hull(row)]
     for row, (longest, thinnest) in solids.thin_rows(1 / ratio, hulls).items():
         if solids.has_volume[row]:
             yield Fault(
@@ -284,7 +284,7 @@ def collider_pose_conflict(scene: Scene, physics: Physics) -> Faults:
 
     Some players take the body's position, and others the collidable's.
     """
-    return reported(scene, Trouble.POSE_CONFLICT)
+    return reported(scene, ReadIssueKind.POSE_CONFLICT)
 
 
 @collider_rule(
@@ -317,4 +317,4 @@ def material_range(scene: Scene, physics: Physics) -> Faults:
     yield from out_of_range(
         scene, "material", "Contacts will add energy, or engines will refuse it."
     )
-    yield from reported(scene, Trouble.UNKNOWN_CONTACT_OPTION, "warning")
+    yield from reported(scene, ReadIssueKind.UNKNOWN_CONTACT_OPTION, "warning")

@@ -5,18 +5,18 @@ from __future__ import annotations
 from math import sqrt
 from typing import TYPE_CHECKING
 
+from rigidlint.findings.faults import Fault, Faults
+from rigidlint.findings.wording import number, quote
 from rigidlint.rules.examples import (
     HINGE,
     applying,
     usd,
     usd_adding,
 )
-from rigidlint.rules.findings import Fault, Faults
 from rigidlint.rules.joints import joint_rule
 from rigidlint.rules.mass import MASS_IN_DOUBT
 from rigidlint.rules.shared import DEFAULT_TIME_STEP, reported
-from rigidlint.rules.wording import number, quote
-from rigidlint.scene import Scene, Trouble, first_value
+from rigidlint.scene import ReadIssueKind, Scene, first_value
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -77,4 +77,4 @@ def drive_too_stiff(
 )
 def drive_ignored(scene: Scene, physics: Physics) -> Faults:
     """Drive gains are written without DriveAPI, so no engine reads them."""
-    return reported(scene, Trouble.UNREAD_DRIVE)
+    return reported(scene, ReadIssueKind.UNREAD_DRIVE)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
+from rigidlint.findings.faults import Faults
 from rigidlint.rules.examples import LINK, LINK_USE, PARTS, usd, usd_adding, x3d
-from rigidlint.rules.findings import Faults
 from rigidlint.rules.rule import rule
 from rigidlint.rules.shared import reported
-from rigidlint.scene import Scene, Trouble
+from rigidlint.scene import ReadIssueKind, Scene
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -29,9 +29,9 @@ def reference_unresolved(scene: Scene, physics: Physics) -> Faults:
     file is then `incomplete` until the finding is ignored or waived. An external prototype that
     is used only outside physics nodes gives an info. Textures and shaders are not looked for.
     """
-    yield from reported(scene, Trouble.DANGLING_NAME)
-    yield from reported(scene, Trouble.UNOPENED)
-    yield from reported(scene, Trouble.UNOPENED_DECORATION, "info")
+    yield from reported(scene, ReadIssueKind.DANGLING_NAME)
+    yield from reported(scene, ReadIssueKind.UNOPENED)
+    yield from reported(scene, ReadIssueKind.UNOPENED_DECORATION, "info")
 
 
 @file_rule(
@@ -41,7 +41,7 @@ def reference_unresolved(scene: Scene, physics: Physics) -> Faults:
 )
 def field_invalid(scene: Scene, physics: Physics) -> Faults:
     """A value that physics depends on cannot be read as its type."""
-    return reported(scene, Trouble.INVALID_FIELD)
+    return reported(scene, ReadIssueKind.INVALID_FIELD)
 
 
 @file_rule(
@@ -51,7 +51,7 @@ def field_invalid(scene: Scene, physics: Physics) -> Faults:
 )
 def field_unknown(scene: Scene, physics: Physics) -> Faults:
     """A physics node has a field that does not exist, so its value has no effect."""
-    return reported(scene, Trouble.UNKNOWN_FIELD)
+    return reported(scene, ReadIssueKind.UNKNOWN_FIELD)
 
 
 @file_rule("error", x3d('DEF="Ball" containerField="geometry"', 'DEF="Ball"'))
@@ -60,4 +60,4 @@ def node_misplaced(scene: Scene, physics: Physics) -> Faults:
 
     The node is audited where it was evidently meant to be, so no other finding follows from it.
     """
-    return reported(scene, Trouble.MISPLACED_NODE)
+    return reported(scene, ReadIssueKind.MISPLACED_NODE)

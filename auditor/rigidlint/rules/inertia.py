@@ -6,10 +6,10 @@ from collections import Counter
 from math import hypot
 from typing import TYPE_CHECKING
 
+from rigidlint.findings.faults import Fault, Faults
+from rigidlint.findings.wording import length, number, plural, quote
 from rigidlint.rules.examples import LINK, usd_adding, x3d_adding
-from rigidlint.rules.findings import Fault, Faults
 from rigidlint.rules.mass import MASS_IN_DOUBT, inertials, mass_rule
-from rigidlint.rules.wording import length, number, plural, quote
 from rigidlint.scene import Body, Scene, Vector
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ TRIANGLE_TOLERANCE = 1e-6
 # A quaternion printed with six digits is unit to 1e-5, and one with four digits to 1e-3.
 AXES_ROUNDING = 1e-5
 AXES_TOLERANCE = 1e-3
-# No mass inside a body's reach gives over 1, and the median on real robots is 0.52.
+# No mass inside a body's largest radius gives over 1, and the median on real robots is 0.52.
 GYRATION_LOWEST = 0.03
 GYRATION_HIGHEST = 2.0
 # Colliders are coarse, so a true centre can lie a little outside them.
@@ -68,7 +68,7 @@ def inertia_invalid(
     stated = [(owner, part) for owner, part in inertials(scene) if part.inertia and not part.model]
     flawed = list(physics.flawed_tensors([part for _, part in stated], tolerance))
     owners = [stated[index][0] for index, _, _ in flawed]
-    suggested = physics.suggest([owner for owner in owners if isinstance(owner, Body)])
+    suggested = physics.masses.suggest([owner for owner in owners if isinstance(owner, Body)])
     for index, flaw, moments in flawed:
         owner, part = stated[index]
         assert part.inertia
@@ -148,14 +148,14 @@ def inertia_implausible(
     ]
     odd = list(physics.envelopes.odd_gyrations(bodies, lowest, highest)) if bodies else []
     authored = [body for body, _, _ in odd if authors_inertia(body)]
-    suggested, chosen = physics.suggest(authored), set(authored)
-    for body, gyration, reach in odd:
+    suggested, chosen = physics.masses.suggest(authored), set(authored)
+    for body, gyration, max_radius in odd:
         if body in chosen:
-            outcome = "turn too slowly" if gyration > reach else "spin up too easily"
+            outcome = "turn too slowly" if gyration > max_radius else "spin up too easily"
             yield Fault(
                 body,
                 f"Its inertia puts its mass {length(gyration)} from its centre, but it reaches "
-                f"{length(reach)}. It will {outcome}.",
+                f"{length(max_radius)}. It will {outcome}.",
                 suggestion(suggested.get(body), "compute it from the shape. ") + "Check the units.",
                 body.inertial.inertia,
             )
@@ -186,12 +186,12 @@ def center_of_mass_outside(
     """
     bodies = [
         body
-        for body, mass in zip(scene.bodies, physics.mass.tolist())
+        for body, mass in zip(scene.bodies, physics.masses.per_body.tolist())
         if mass and body.inertial.center and body.inertial.center.authored
         if body.kind == "dynamic"
     ]
     stray = list(physics.envelopes.stray_centers(bodies, margin)) if bodies else []
-    suggested = physics.suggest([body for body, _, _ in stray])
+    suggested = physics.masses.suggest([body for body, _, _ in stray])
     for body, distance, diagonal in stray:
         assert body.inertial.center
         middle = (

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from math import degrees, radians, tau
 from typing import TYPE_CHECKING
 
+from rigidlint.findings.faults import Fault, Faults
+from rigidlint.findings.wording import length, number, quote
 from rigidlint.rules.examples import HINGE, applying, usd, usd_adding, x3d_adding
-from rigidlint.rules.findings import Fault, Faults
 from rigidlint.rules.joints import joint_rule
-from rigidlint.rules.wording import length, number, quote
 from rigidlint.scene import Axis, Joint, Scene
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def joint_pose_outside_limits(
 ) -> Faults:
     """A joint starts outside its limits, by over `angle` degrees or `distance` metres."""
     for joint, axis, coordinate in coordinates(physics):
-        lower, upper = physics.reach(axis)
+        lower, upper = physics.limit_range(axis)
         if lower <= coordinate <= upper or not is_measurable(joint, physics):
             continue
         if axis.motion == "turn":

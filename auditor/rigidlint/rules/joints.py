@@ -6,6 +6,8 @@ from functools import partial
 from math import degrees, hypot, inf, isclose, isfinite, isnan, pi, tau
 from typing import TYPE_CHECKING
 
+from rigidlint.findings.faults import Fault, Faults
+from rigidlint.findings.wording import number, quote
 from rigidlint.rules.examples import (
     HINGE,
     LINK,
@@ -15,11 +17,9 @@ from rigidlint.rules.examples import (
     x3d,
     x3d_adding,
 )
-from rigidlint.rules.findings import Fault, Faults
 from rigidlint.rules.rule import rule
 from rigidlint.rules.shared import out_of_range, reported
-from rigidlint.rules.wording import number, quote
-from rigidlint.scene import Entity, Joint, Scene, Trouble, Value, first_value
+from rigidlint.scene import Entity, Joint, ReadIssueKind, Scene, Value, first_value
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -48,7 +48,7 @@ def joint_body_missing(scene: Scene, physics: Physics) -> Faults:
     An X3D joint with one body is a warning, since some players pin it to the world and others
     ignore the joint.
     """
-    faults = list(reported(scene, Trouble.BAD_JOINT_TARGET))
+    faults = list(reported(scene, ReadIssueKind.BAD_JOINT_TARGET))
     yield from faults
     known = {fault.entity for fault in faults}
     for joint in scene.joints:
@@ -177,7 +177,7 @@ def joint_limits_inverted(scene: Scene, physics: Physics) -> Faults:
     """
     for joint, axis in physics.frames.axes:
         if axis.lower and axis.upper and axis.lower.si > axis.upper.si:
-            free = physics.reach(axis) == (-inf, inf)
+            free = physics.limit_range(axis) == (-inf, inf)
             outcome = "it has no stops" if free else "engines lock it, free it or refuse it"
             yield Fault(
                 joint,

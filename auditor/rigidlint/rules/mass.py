@@ -8,12 +8,12 @@ from functools import partial
 from math import inf, isnan
 from typing import TYPE_CHECKING
 
+from rigidlint.findings.faults import Fault, Faults
+from rigidlint.findings.wording import number, quote
 from rigidlint.rules.examples import LINK, usd, x3d
-from rigidlint.rules.findings import Fault, Faults
 from rigidlint.rules.rule import rule
 from rigidlint.rules.shared import fault_of
-from rigidlint.rules.wording import number, quote
-from rigidlint.scene import Body, Collider, Inertial, Scene, Trouble
+from rigidlint.scene import Body, Collider, Inertial, ReadIssueKind, Scene
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -57,7 +57,7 @@ def has_volume(collider: Collider, physics: Physics) -> bool:
 def underivable_bodies(scene: Scene, physics: Physics) -> Iterator[Body]:
     held: dict[Body | None, list[Collider]] = defaultdict(list)
     for collider in scene.colliders:
-        held[collider.holder].append(collider)
+        held[collider.nearest_body].append(collider)
     for body in scene.bodies:
         total = body.stray_mass
         for part in (body.inertial, *(collider.inertial for collider in held[body])):
@@ -72,7 +72,11 @@ def massless_links(scene: Scene, physics: Physics) -> Iterator[Body]:
     graph = physics.graph
     for body in dict.fromkeys(joint.ends[1].body for joint in graph.tree_joints if joint.axes):
         negative = body and body.inertial.mass and body.inertial.mass.si != 0
-        if body and graph.moves(body) and not (physics.welded_mass[graph.welds[body]] or negative):
+        if (
+            body
+            and graph.moves(body)
+            and not (physics.masses.per_welded_group[graph.welds[body]] or negative)
+        ):
             yield body
 
 
@@ -153,11 +157,11 @@ def mass_implicit(scene: Scene, physics: Physics) -> Faults:
     """
     beside_authored = {
         body
-        for joint in (physics.graph.joints if physics.derived else ())
-        if any(other not in physics.derived for other in joint.bodies)
+        for joint in (physics.graph.joints if physics.masses.derived else ())
+        if any(other not in physics.masses.derived for other in joint.bodies)
         for body in joint.bodies
     }
-    for body, shares in physics.derived.items():
+    for body, shares in physics.masses.derived.items():
         derived = [share for share in shares if share.density and share.mass > 0]
         if derived:
             densities = dict.fromkeys(f"{number(s.density)} kg/m³ ({s.source})" for s in derived)
@@ -184,9 +188,9 @@ def mass_ignored(scene: Scene, physics: Physics) -> Faults:
     def weightless(body: object) -> bool:
         return isinstance(body, Body) and body.kind == "dynamic" and not physics.mass_of(body)
 
-    for problem in scene.problems:
-        if problem.trouble is Trouble.UNREAD_MASS:
-            yield fault_of(problem, "error" if any(map(weightless, problem.affects)) else None)
+    for issue in scene.read_issues:
+        if issue.kind is ReadIssueKind.UNREAD_MASS:
+            yield fault_of(issue, "error" if any(map(weightless, issue.affects)) else None)
     for collider in scene.colliders:
         mass = collider.inertial and collider.inertial.mass
         if mass and mass.si > 0 and not collider.enabled and weightless(collider.body):
@@ -215,7 +219,9 @@ def density_implausible(
     are judged. In X3D, where masses may be relative, it is an info.
     """
     weighed = ("authored", "collider mass")
-    bodies = [b for b in scene.bodies if b.kind == "dynamic" and physics.mass_source(b) in weighed]
+    bodies = [
+        b for b in scene.bodies if b.kind == "dynamic" and physics.masses.source_of(b) in weighed
+    ]
     for body, amount, volume in physics.envelopes.odd_densities(bodies, lowest, highest):
         stated = quote(body.inertial.mass, "kg") if body.inertial.mass else f"{number(amount)} kg"
         comparison = "denser than osmium" if amount > highest * volume else "lighter than air"
@@ -247,7 +253,7 @@ def mass_ratio(
     Bodies welded by fixed joints count as one. It is an info above 100:1, and a warning above
     1000:1.
     """
-    graph, masses = physics.graph, physics.welded_mass
+    graph, masses = physics.graph, physics.masses.per_welded_group
     for joint, *_ in graph.between.values():
         first, second = (graph.welds[end.body] for end in joint.ends)
         if first is second or first in graph.anchored or second in graph.anchored:

@@ -6,8 +6,9 @@ from typing import Any
 
 from msgspec import Struct
 
+from rigidlint.findings.faults import Fault
+from rigidlint.findings.records import SEVERITIES, Severity
 from rigidlint.rules.examples import Example
-from rigidlint.rules.findings import SEVERITIES, Fault, Severity
 
 Check = Callable[..., Iterable[Fault]]
 

@@ -2,24 +2,25 @@
 
 from collections.abc import Iterator
 
-from rigidlint.rules.findings import Fault, Faults, Severity
-from rigidlint.rules.wording import allowed_range, quote
-from rigidlint.scene import Entity, Problem, Scene, Setting, Topic, Trouble
+from rigidlint.findings.faults import Fault, Faults
+from rigidlint.findings.records import Severity
+from rigidlint.findings.wording import allowed_range, quote
+from rigidlint.scene import Entity, ReadIssue, ReadIssueKind, Scene, Setting, Topic
 
 DEFAULT_TIME_STEP = 1 / 60  # of PhysX, and of most X3D players
 
 
-def fault_of(problem: Problem, severity: Severity | None = None) -> Fault:
-    related = problem.affects
-    incomplete = problem.trouble is Trouble.UNOPENED
+def fault_of(issue: ReadIssue, severity: Severity | None = None) -> Fault:
+    related = issue.affects
+    incomplete = issue.kind is ReadIssueKind.UNOPENED
     return Fault(
-        problem.entity, problem.detail, problem.remedy, problem.field, severity, related, incomplete
+        issue.entity, issue.detail, issue.remedy, issue.field, severity, related, incomplete
     )
 
 
-def reported(scene: Scene, trouble: Trouble, severity: Severity | None = None) -> Faults:
-    """The problems of one kind that the adapter met."""
-    return (fault_of(p, severity) for p in scene.problems if p.trouble is trouble)
+def reported(scene: Scene, kind: ReadIssueKind, severity: Severity | None = None) -> Faults:
+    """The issues of one kind that the adapter met."""
+    return (fault_of(p, severity) for p in scene.read_issues if p.kind is kind)
 
 
 def setting_lists(scene: Scene) -> Iterator[tuple[Entity, list[Setting]]]:

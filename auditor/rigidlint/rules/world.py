@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from rigidlint.findings.faults import Fault, Faults
+from rigidlint.findings.wording import number, quote
 from rigidlint.rules.examples import HINGE, PARTS, WORLD, usd, usd_adding, usd_crate, x3d_adding
-from rigidlint.rules.findings import Fault, Faults
 from rigidlint.rules.mass import inertials
 from rigidlint.rules.rule import rule
 from rigidlint.rules.shared import DEFAULT_TIME_STEP, out_of_range, reported, setting_lists
-from rigidlint.rules.wording import number, quote
-from rigidlint.scene import Body, Scene, Trouble, World
+from rigidlint.scene import Body, ReadIssueKind, Scene, World
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -219,7 +219,7 @@ def units_mismatch(scene: Scene, physics: Physics) -> Faults:
 
     USD reads only the root layer's units, and never rescales what it composes.
     """
-    return reported(scene, Trouble.FOREIGN_UNITS)
+    return reported(scene, ReadIssueKind.FOREIGN_UNITS)
 
 
 @world_rule(

@@ -19,7 +19,7 @@ from rigidlint.scene.graph import (
     Scene,
     World,
 )
-from rigidlint.scene.problems import Problem, Trouble
+from rigidlint.scene.read_issues import ReadIssue, ReadIssueKind
 from rigidlint.scene.shapes import ROUND_KINDS, Faces, Geometry, Mesh, Shape, ShapeKind
 from rigidlint.scene.values import (
     Array,
@@ -36,9 +36,42 @@ from rigidlint.scene.values import (
 )
 
 __all__ = [
-    "ROUND_KINDS", "Array", "Articulation", "Attachment", "Axis", "Body", "BodyKind", "Collider",
-    "Dialect", "Entity", "Faces", "Filter", "Format", "Geometry", "Inertial", "Joint", "JointKind",
-    "Location", "Material", "Mesh", "Mimic", "Motion", "Parameter", "Pose", "Problem", "Reading",
-    "Scene", "Setting", "Shape", "ShapeKind", "Topic", "Trouble", "UnreadableError", "Value",
-    "Vector", "World", "first_value", "path_of",
+    "ROUND_KINDS",
+    "Array",
+    "Articulation",
+    "Attachment",
+    "Axis",
+    "Body",
+    "BodyKind",
+    "Collider",
+    "Dialect",
+    "Entity",
+    "Faces",
+    "Filter",
+    "Format",
+    "Geometry",
+    "Inertial",
+    "Joint",
+    "JointKind",
+    "Location",
+    "Material",
+    "Mesh",
+    "Mimic",
+    "Motion",
+    "Parameter",
+    "Pose",
+    "ReadIssue",
+    "ReadIssueKind",
+    "Reading",
+    "Scene",
+    "Setting",
+    "Shape",
+    "ShapeKind",
+    "Topic",
+    "UnreadableError",
+    "Value",
+    "Vector",
+    "World",
+    "first_value",
+    "path_of",
 ]  # fmt: skip

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct, field
 
 from rigidlint.scene.dialect import Dialect
-from rigidlint.scene.problems import Problem
+from rigidlint.scene.read_issues import ReadIssue
 from rigidlint.scene.shapes import Geometry, Shape
 from rigidlint.scene.values import Entity, Location, Pose, Setting, Value, Vector
 
@@ -60,9 +60,9 @@ class Body(Entity, kw_only=True):
 
 class Collider(Entity, kw_only=True):
     pose: Pose
-    shape: Shape | None  # None where no usable shape was found; a problem says why
+    shape: Shape | None  # None where no usable shape was found; a read issue says why
     body: Body | None = None  # what it moves with; None for static scenery
-    holder: Body | None = None  # the nearest body above it, even a disabled one
+    nearest_body: Body | None = None  # the nearest body above it, even a disabled one
     enabled: bool = True
     approximation: Value[str] | None = None
     inertial: Inertial | None = None
@@ -156,7 +156,7 @@ class Scene(Entity, kw_only=True):
     joints: list[Joint] = []
     articulations: list[Articulation] = []
     filters: list[Filter] = []
-    problems: list[Problem] = []
+    read_issues: list[ReadIssue] = []
     up: Vector = (0.0, 1.0, 0.0)
     length_unit: Value[float] = field(default_factory=lambda: Value(1.0, "", authored=False))
     variant: str | None = None

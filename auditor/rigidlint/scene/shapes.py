@@ -44,8 +44,8 @@ class Shape(Struct, eq=False):
     dimensions: tuple[Value[Any], ...] = ()  # the fields that `size` came from
 
     @property
-    def sides(self) -> Vector:
-        """Of the box that holds a box or a round shape."""
+    def extents(self) -> Vector:
+        """The edge lengths of the smallest box that holds a box or a round shape."""
         if self.kind not in ROUND_KINDS:
             return self.size
         width = 2 * max(self.size[:2])

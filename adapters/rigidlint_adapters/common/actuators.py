@@ -1,0 +1,58 @@
+"""MuJoCo's actuators as joint drives, whether they come from MJCF or from USD."""
+
+from collections.abc import Sequence
+from math import inf
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rigidlint.scene import Setting, Value
+from rigidlint_adapters.common.parameters import (
+    DRIVE_DAMPING,
+    EFFORT_OFFSET,
+    MAX_FORCE,
+    MOTOR_GAIN,
+    STIFFNESS,
+)
+
+Range = tuple[float, float]
+UNLIMITED = (-inf, inf)
+
+
+class Actuator(Struct):
+    """Its force is `gain * control + bias . (1, length, speed)`, and its length is `gear * q`."""
+
+    name: str
+    gear: float
+    gain: float
+    bias: Sequence[float]
+    force_range: Range
+    control_range: Range
+
+    @property
+    def efforts(self) -> list[float]:
+        """The least and the most that it can put on its joint."""
+        low, high = self.force_range
+        if not any(self.bias) and self.gain:
+            motor_range = sorted(self.gain * end for end in self.control_range)
+            low, high = max(low, motor_range[0]), min(high, motor_range[1])
+        return sorted((low * self.gear, high * self.gear))
+
+
+def drive_settings(actuators: Sequence[Actuator], engine: str) -> list[Setting]:
+    """What the actuators of one joint add up to."""
+    acting = [actuator for actuator in actuators if actuator.gear]
+    low, high = (sum(actuator.efforts[end] for actuator in acting) for end in (0, 1))
+    totals = {
+        STIFFNESS: sum(-a.bias[1] * a.gear**2 for a in acting),
+        DRIVE_DAMPING: sum(-a.bias[2] * a.gear**2 for a in acting),
+        MOTOR_GAIN: sum(a.gain * a.gear for a in acting if not any(a.bias)),
+        MAX_FORCE: max(-low, high),
+        EFFORT_OFFSET: (low + high) / 2,
+    }
+    names = " + ".join(actuator.name for actuator in acting)
+    return [
+        Setting(replace(kind, engine=engine), Value(float(total), f"{kind.quantity} of {names}"))
+        for kind, total in totals.items()
+        if 0 < abs(total) < inf
+    ]

@@ -1,0 +1,33 @@
+"""Collecting what goes wrong while an entity is read, before there is an entity to blame."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from rigidlint.scene import Entity, ReadIssue, ReadIssueKind
+
+
+class PendingIssues(list[ReadIssue]):
+    """Each waits on a stand-in entity that has no path, unless it already has a real one."""
+
+    def add(
+        self,
+        kind: ReadIssueKind,
+        detail: str,
+        remedy: str,
+        field: str | None = None,
+        origin: Any = None,
+    ) -> None:
+        """`origin` is where it was authored, if that may not be the entity's own origin."""
+        self.append(ReadIssue(kind, Entity(path="", origin=origin), detail, remedy, field))
+
+    def blamed_on(self, entity: Entity) -> Iterator[ReadIssue]:
+        """Those that were waiting, as issues of this entity."""
+        for issue in (issue for issue in self if not issue.entity.path):
+            origin = issue.entity.origin
+            if origin is None or origin is entity.origin:
+                yield replace(issue, entity=entity)
+            else:  # in something that the entity holds, which has a line of its own
+                inner = Entity(path=entity.path, name=entity.name, origin=origin)
+                yield replace(issue, entity=inner, affects=(entity,))

@@ -1,1 +1,0 @@
-"""Running over many files: finding them, workers, the cache and the cluster."""

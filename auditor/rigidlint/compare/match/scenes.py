@@ -1,0 +1,168 @@
+"""One scene as `diff` sees it: welded groups of bodies, and scenery."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from rigidlint.findings.wording import number
+from rigidlint.physics import Physics
+from rigidlint.physics.graph import Node, is_weld
+from rigidlint.physics.mass_properties import MassTable, combine
+from rigidlint.physics.primitives import spread_directions
+from rigidlint.physics.solids import Form, Solids
+from rigidlint.scene import Array, Body, Collider, Geometry, Joint
+from rigidlint.scene.poses import unit
+
+HALF_DIRECTIONS = np.array([d for d in spread_directions(2).tolist() if d > [0, 0, 0]])
+DIRECTIONS = np.vstack([HALF_DIRECTIONS, -HALF_DIRECTIONS])
+
+
+class Group(Struct, frozen=True, eq=False):
+    index: int
+    bodies: list[Body]  # the one that stands for it comes first
+    anchored: bool
+
+    @property
+    def lead(self) -> Body:
+        return self.bodies[0]
+
+    @property
+    def is_kinematic(self) -> bool:
+        return any(body.kind == "kinematic" for body in self.bodies)
+
+
+class Plane(NamedTuple):
+    collider: Collider
+    normal: Array
+    height: float  # along its normal
+
+    def __str__(self) -> str:
+        return f"{number(round(self.height, 9))} m along {number(self.normal.round(6))}"
+
+
+class GroupedScene:
+    def __init__(self, physics: Physics) -> None:
+        self.physics, self.scene, self.graph = physics, physics.scene, physics.graph
+        self.dialect = self.scene.dialect
+        welded: dict[Node, list[Body]] = defaultdict(list)
+        for body in self.scene.bodies:
+            welded[self.graph.welds[body]].append(body)
+        hinged = {
+            self.graph.welds[b] for j in self.graph.joints if not is_weld(j) for b in j.bodies
+        }
+        self.groups: list[Group] = []
+        for key, bodies in welded.items():
+            if len(bodies) > 1:
+                bodies.sort(key=lambda body: not physics.mass_of(body))
+            frame_only = not physics.mass_of(bodies[0]) and not any(b.colliders for b in bodies)
+            if key in hinged or not frame_only:
+                self.groups.append(Group(len(self.groups), bodies, key in self.graph.anchored))
+        self.hinged = {group for group in self.groups if self.graph.welds[group.lead] in hinged}
+        self.group_of = {body: group for group in self.groups for body in group.bodies}
+        self.colliders = [c for c in self.scene.colliders if c.enabled and c.shape]
+
+    @cached_property
+    def joints(self) -> dict[str, Joint]:
+        return {joint.path: joint for joint in self.scene.joints}
+
+    def may_be_fixed(self, group: Group) -> bool:
+        return not self.dialect.states_base and any(body.parent is None for body in group.bodies)
+
+    def counts_as_scenery(self, group: Group) -> bool:
+        """For a group without a partner: importers make a base that may be fixed the world."""
+        holds_something = group in self.hinged or any(body.colliders for body in group.bodies)
+        return group.anchored or (holds_something and self.may_be_fixed(group))
+
+    def build(self, row: int) -> tuple[int, int]:
+        """A collider's form, and how many points it has if it is a mesh."""
+        measures = self.solids.measures.get(row)
+        return self.solids.form[row], len(measures.mesh.load().points) if measures else 0
+
+    def title(self, row: int) -> tuple[str, str]:
+        collider = self.colliders[row]
+        return collider.body.name if collider.body else "", collider.name
+
+    def owner(self, collider: Collider) -> Body | None:
+        return collider.body or collider.nearest_body
+
+    @cached_property
+    def solids(self) -> Solids:
+        """The colliders as they were modelled, whatever approximation they ask for."""
+        return Solids(
+            [Geometry(c.shape, c.pose) for c in self.colliders if c.shape], self.physics.meshes
+        )
+
+    @cached_property
+    def collider_groups(self) -> Array:
+        """The index of each collider's group, or -1 for scenery."""
+        groups = (
+            self.group_of.get(body) if (body := self.owner(c)) else None for c in self.colliders
+        )
+        return np.array([group.index if group else -1 for group in groups], int)
+
+    @cached_property
+    def body_masses(self) -> MassTable:
+        return self.physics.masses.resolve(self.scene.bodies)
+
+    def masses(self, sets: Sequence[Sequence[Body]]) -> MassTable:
+        rows = self.physics.rows([body for bodies in sets for body in bodies])
+        owners = np.repeat(np.arange(len(sets)), [len(bodies) for bodies in sets])
+        return combine(MassTable(*(column[rows] for column in self.body_masses)), owners, len(sets))
+
+    @cached_property
+    def group_masses(self) -> MassTable:
+        return self.masses([group.bodies for group in self.groups])
+
+    @cached_property
+    def boxes(self) -> Array:
+        """(colliders, 6): the middle and the half sides of each one's bounds."""
+        low, high = self.solids.bounds
+        return np.hstack([low + high, high - low]) / 2
+
+    @cached_property
+    def landmarks(self) -> Array:
+        """(groups, 6): like `boxes`. A group without geometry is a point at its centre of mass."""
+        rows = np.flatnonzero((self.collider_groups >= 0) & self.solids.finite)
+        low, high = np.full((2, len(self.groups), 3), np.nan)
+        np.fmin.at(low, self.collider_groups[rows], self.solids.bounds[0][rows])
+        np.fmax.at(high, self.collider_groups[rows], self.solids.bounds[1][rows])
+        points = self.physics.positions[self.physics.rows([group.lead for group in self.groups])]
+        points = np.where(np.isnan(self.group_masses.center), points, self.group_masses.center)
+        bare = np.hstack([points, np.zeros_like(points)])
+        return np.nan_to_num(
+            np.where(np.isnan(low[:, :1]), bare, np.hstack([low + high, high - low]) / 2)
+        )
+
+    @cached_property
+    def features(self) -> Array:
+        """The landmarks, with the bounds of scenery that has any."""
+        return np.vstack(
+            [self.landmarks, self.boxes[(self.collider_groups < 0) & self.solids.finite]]
+        )
+
+    @cached_property
+    def size(self) -> float:
+        """The diagonal of the bodies. Ground is left out, or it would blunt every tolerance."""
+        moving = self.landmarks[[not group.anchored for group in self.groups]]
+        boxes = next((b for b in (moving, self.features) if len(b)), np.zeros((1, 6)))
+        middle, half = boxes[:, :3], boxes[:, 3:]
+        return float(np.linalg.norm((middle + half).max(axis=0) - (middle - half).min(axis=0)))
+
+    @cached_property
+    def down(self) -> Array:
+        gravity = (
+            np.nan_to_num(self.scene.worlds[0].gravity.si) if self.scene.worlds else np.zeros(3)
+        )
+        return unit(gravity) if gravity.any() else -np.array(self.scene.up)
+
+    def planes(self) -> list[Plane]:
+        rows = np.flatnonzero(self.solids.form == Form.PLANE)
+        normals = unit(self.solids.basis[rows, :, 2])
+        return [
+            Plane(self.colliders[r], n, float(n @ self.solids.origin[r]))
+            for r, n in zip(rows, normals)
+        ]

@@ -1,0 +1,1 @@
+"""Options, where they are looked up, and the installed rules and formats."""

@@ -1,0 +1,82 @@
+"""The one place where findings are made: their severity, their place, and which are copies."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
+from typing import NamedTuple
+
+from rigidlint.findings.faults import Fault
+from rigidlint.findings.records import Copy, Finding, Place, Severity
+from rigidlint.scene import Entity, Scene
+
+MAX_RELATED = 8
+
+
+class Raised(NamedTuple):
+    """A fault, with the rule that raised it and the severity that the rule gives it."""
+
+    rule: str
+    severity: Severity
+    fault: Fault
+
+
+def place_of(scene: Scene, entity: Entity, field: str | None = None) -> Place:
+    where = scene.locate(entity, field)
+    return Place(entity.path, where.file, where.line)
+
+
+def shown_related(fault: Fault) -> list[Entity]:
+    return [entity for entity in fault.related[:MAX_RELATED] if entity is not fault.entity]
+
+
+def build_finding(scene: Scene, raised: Raised, severities: Mapping[str, Severity]) -> Finding:
+    """`severities` are those that the user has set, by rule."""
+    rule, severity, fault = raised
+    where = scene.locate(fault.entity, fault.field)
+    return Finding(
+        rule=rule,
+        severity=severities.get(rule, severity),
+        message=fault.message,
+        object=fault.entity.path,
+        file=where.file,
+        line=where.line,
+        hint=fault.hint,
+        field=fault.field,
+        variant=scene.variant,
+        related=tuple(place_of(scene, entity) for entity in shown_related(fault)),
+        incomplete=fault.incomplete,
+        crashed=fault.crashed,
+    )
+
+
+def findings_by_origin(
+    scene: Scene, faults: Iterable[Raised], severities: Mapping[str, Severity]
+) -> dict[Hashable, Finding]:
+    """Findings keyed by where they were authored, so that copies of one part fall together."""
+    findings: dict[Hashable, Finding] = {}
+    ordinals: Counter[Hashable] = Counter()
+    for raised in faults:
+        rule, severity, fault = raised
+        ordinals[subject := (rule, fault.entity, fault.field)] += 1
+        related = shown_related(fault)
+        sites = [scene.locate(entity, None) for entity in (fault.entity, *related)]
+        sites.append(scene.locate(fault.entity, fault.field))
+        key = (rule, severity, fault.field, ordinals[subject], *sites)
+        if key in findings:
+            findings[key].repeat(Copy(fault.entity.path, related[0].path if related else None))
+        else:
+            findings[key] = build_finding(scene, raised, severities)
+    return findings
+
+
+def file_finding(status: str, severity: Severity, title: str, path: str, reason: str) -> Finding:
+    """Says that a whole file was not checked. Its rule is the file's status."""
+    return Finding(
+        rule=status,
+        severity=severity,
+        message=f"Not checked: {reason}.",
+        object=title,
+        file=path,
+        line=None,
+        hint="correct the file, or exclude it in the configuration.",
+        incomplete=status != "unpaired",
+    )

@@ -1,0 +1,1 @@
+"""What `inspect` and the HTML report show of a scene: its ledger and its picture."""

@@ -1,0 +1,1 @@
+"""What a run returns, and how waivers, baselines and thresholds decide its verdict."""

@@ -1,0 +1,114 @@
+"""What a run returns."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from rigidlint.findings.records import Finding
+from rigidlint.inspect.records import Ledger, View
+
+FileStatus = Literal["passed", "failed", "no-physics", "part", "incomplete", "unreadable"]
+PairStatus = Literal["equivalent", "different", "unpaired", "unreadable"]
+UNCHECKED = ("unreadable", "incomplete")
+
+
+class FileResult(Struct, kw_only=True):
+    path: str = ""
+    format: str | None = None
+    status: FileStatus
+    reason: str | None = None  # why it is unreadable, or whose part it is
+    bodies: int = 0
+    colliders: int = 0
+    joints: int = 0
+    findings: list[Finding] = []
+    ledger: Ledger | None = None
+    view: View | None = None
+
+    @property
+    def title(self) -> str:
+        return self.path
+
+
+class PairResult(Struct, kw_only=True):
+    source: str | None = None
+    converted: str | None = None
+    status: PairStatus
+    reason: str | None = None
+    findings: list[Finding] = []
+    renames: dict[str, str] = {}
+    tolerated: list[str] = []
+    views: tuple[View, View] | None = None
+
+    @property
+    def path(self) -> str:
+        return self.converted or self.source or ""
+
+    @property
+    def title(self) -> str:
+        return " → ".join(filter(None, (self.source, self.converted)))
+
+
+Entry = FileResult | PairResult
+
+
+class Summary(Struct, kw_only=True):
+    waived: int = 0
+    baselined: int = 0
+    unused_waivers: list[str] = []
+    failing: set[str] = set()  # the titles of the entries that are at or above the threshold
+    recorded: int | None = None  # how many findings went into a baseline, if one was written
+
+    @property
+    def entries(self) -> Sequence[Entry]:
+        raise NotImplementedError
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for entry in self.entries for finding in entry.findings]
+
+    def not_accepted(self) -> list[Entry]:
+        """The entries that fail the run with no finding that a baseline could record."""
+        return [
+            entry
+            for entry in self.entries
+            if (entry.title in self.failing and not entry.findings)
+            or (
+                entry.status in UNCHECKED and all(f.crashed for f in entry.findings if f.incomplete)
+            )
+        ]
+
+    @property
+    def exit_code(self) -> int:
+        if self.recorded is not None:
+            return max((3 if e.status in UNCHECKED else 1 for e in self.not_accepted()), default=0)
+        return (
+            3
+            if any(entry.status in UNCHECKED for entry in self.entries)
+            else min(len(self.failing), 1)
+        )
+
+    @property
+    def ok(self) -> bool:
+        """Everything was checked, and nothing is at or above the threshold."""
+        return self.exit_code == 0
+
+
+class Report(Summary, kw_only=True):
+    """The result of `audit`."""
+
+    files: list[FileResult] = []
+
+    @property
+    def entries(self) -> Sequence[Entry]:
+        return self.files
+
+
+class DiffReport(Summary, kw_only=True):
+    """The result of `diff`."""
+
+    pairs: list[PairResult] = []
+
+    @property
+    def entries(self) -> Sequence[Entry]:
+        return self.pairs

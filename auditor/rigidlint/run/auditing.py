@@ -1,0 +1,70 @@
+"""Auditing a set of files, each asset once."""
+
+from collections.abc import Sequence
+
+from rigidlint.config.lookup import Configs
+from rigidlint.config.plugins import check_rules
+from rigidlint.errors import UsageError
+from rigidlint.inspect.records import LedgerDetail
+from rigidlint.results.baseline import BaselineFiles
+from rigidlint.results.reports import Report
+from rigidlint.results.verdicts import Judge
+from rigidlint.run.discovery import Target, discover
+from rigidlint.run.parts import run_on_assets
+from rigidlint.run.runner import IN_PROCESS, Runner
+from rigidlint.run.sources import source_name
+from rigidlint.run.tasks import CheckTask, Task
+
+# For all pictures of one report, and for one of them. A browser parses the first in a second.
+REPORT_TRIANGLES = 1 << 20
+ASSET_TRIANGLES = 1 << 15
+
+
+def triangle_budget(assets: int) -> int:
+    """A power of two, so that one more asset does not void the cache."""
+    return max(min(ASSET_TRIANGLES, REPORT_TRIANGLES >> (assets - 1).bit_length()), 256)
+
+
+def find_targets(paths: Sequence[str], configs: Configs) -> list[Target]:
+    targets = discover(paths, configs)
+    if not targets:
+        raise UsageError(f"no scene file found in {', '.join(paths) or 'an empty list of paths'}")
+    return targets
+
+
+def audit_sources(
+    sources: Sequence[object],
+    configs: Configs,
+    runner: Runner,
+    baseline: BaselineFiles,
+    *,
+    ledger: LedgerDetail | None = None,
+    pictures: bool = False,
+) -> Report:
+    """`sources` are paths as text, and objects in memory."""
+    report = Report()
+    judge = Judge(report, check_rules(), baseline)
+    paths = [source for source in sources if isinstance(source, str)]
+    objects = [source for source in sources if not isinstance(source, str)]
+    targets = find_targets(paths, configs) if paths or not objects else []
+    triangles = triangle_budget(len(targets)) if pictures else 0
+
+    def make_task(source: object) -> Task:
+        config = configs.for_source(source)
+        return CheckTask(
+            source=source,
+            rules=config.rules_among(check_rules()),
+            packages=config.packages,
+            ledger=ledger,
+            triangles=triangles,
+        )
+
+    report.files = run_on_assets(targets, make_task, runner) if targets else []
+    for index, outcome in IN_PROCESS.run([make_task(source) for source in objects]):
+        assert outcome.file
+        outcome.file.path = source_name(objects[index])
+        report.files.append(outcome.file)
+    for result in report.files:
+        judge.settle(result, configs.for_source(result.path))
+    judge.finish(configs.for_folder(""))
+    return report

@@ -1,0 +1,35 @@
+"""What an adapter met and could not carry into the graph. Rules turn these into findings."""
+
+from enum import Enum, auto
+
+from msgspec import Struct
+
+from rigidlint.scene.values import Entity
+
+
+class ReadIssueKind(Enum):
+    DANGLING_NAME = auto()
+    UNOPENED = auto()  # something that may hold physics was not read
+    UNOPENED_DECORATION = auto()  # likewise, but used only away from physics
+    INVALID_FIELD = auto()
+    UNKNOWN_FIELD = auto()
+    UNKNOWN_CONTACT_OPTION = auto()
+    MISPLACED_NODE = auto()
+    UNREAD_MASS = auto()
+    UNREAD_DRIVE = auto()
+    BAD_JOINT_TARGET = auto()
+    NO_SHAPE = auto()
+    GROUP_AS_SHAPE = auto()
+    BAD_POINTS = auto()
+    POSE_CONFLICT = auto()
+    LEFT_OUT = auto()  # of every simulation, or of the asset when it is referenced
+    FOREIGN_UNITS = auto()
+
+
+class ReadIssue(Struct, eq=False):
+    kind: ReadIssueKind
+    entity: Entity
+    detail: str  # a sentence in the format's own terms
+    remedy: str
+    field: str | None = None
+    affects: tuple[Entity, ...] = ()  # what else it leaves incomplete
