@@ -50,3 +50,19 @@ def sarif_schema():
     if "SARIF_SCHEMA" not in os.environ:
         pytest.skip("SARIF_SCHEMA does not name a copy of the SARIF 2.1.0 schema")
     return json.loads(Path(os.environ["SARIF_SCHEMA"]).read_bytes())
+
+
+@pytest.fixture
+def install(write, tmp_path, monkeypatch):
+    """Makes a module an installed extension, for new processes."""
+
+    def install_module(name, source, group, attribute=""):
+        write(f".site/{name}.py", source)
+        write(f".site/{name}-1.0.dist-info/METADATA", f"Name: {name}\nVersion: 1.0\n")
+        write(
+            f".site/{name}-1.0.dist-info/entry_points.txt",
+            f"[{group}]\n{name} = {name}{attribute}\n",
+        )
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path / ".site"))
+
+    return install_module

@@ -128,11 +128,6 @@ def test_a_baseline_of_a_diff(write):
     assert cli("diff", *pair, "--baseline", "known.json", "-j0").exit_code == 0
 
 
-def test_a_baseline_of_format_1_still_opens():
-    report = audit(SCENES / "arm_faulty.usda", baseline=ROOT / "tests/stored/baseline-1.json")
-    assert (report.findings, report.baselined) == ([], 3)
-
-
 @pytest.mark.parametrize(
     ("content", "words"),
     [("[]", "not a rigidlint baseline"), (json.dumps({"version": 9}), "format 9")],

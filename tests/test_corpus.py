@@ -3,6 +3,7 @@
 import csv
 import json
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -138,8 +139,9 @@ def test_repackaging_changes_nothing(corpus, original, repackaged):
 
 def test_every_scene_is_equivalent_to_itself(corpus):
     report = rigidlint.diff(corpus, corpus, **HERE)
-    assert {pair.status for pair in report.pairs} == {"equivalent"}
-    assert set(loud(report)) <= {"match-ambiguous"}
+    others = {Path(p.source).name: p.status for p in report.pairs if p.status != "equivalent"}
+    assert others == {"json_toXMLString.x3dj": "incomplete"}  # its Inline is missing
+    assert set(loud(report)) <= {"match-ambiguous", "reference-unresolved"}
 
 
 def test_lost_hinge_axes(corpus):
@@ -155,7 +157,12 @@ def test_lost_hinge_axes(corpus):
 def test_real_conversions(corpus):
     report = rigidlint.diff(corpus / "conversions/source", corpus / "conversions/converted", **HERE)
     assert len(report.pairs) == 8
-    assert {pair.status for pair in report.pairs} == {"equivalent", "different"}
+    # Every MJCF model has contact softness, which is not examined.
+    assert {pair.status for pair in report.pairs if pair.source.endswith(".xml")} == {"incomplete"}
+    assert {p.status for p in report.pairs if p.source.endswith(".urdf")} == {
+        "equivalent",
+        "different",
+    }
     errors = [
         (f.object.rpartition("/")[2], f.rule, f.cause)
         for f in report.findings
@@ -168,4 +175,5 @@ def test_real_conversions(corpus):
         "drive-changed",
         "contact-changed",
         "collider-changed",
+        "not-compared",
     }

@@ -271,8 +271,8 @@ def rubber(friction):
         ),
         (
             [cube("a")],
-            [cube("a", 0, "float physxRigidBody:linearDamping = 50")],
-            ["warning world-changed"],
+            [cube("a", 0, "float physxRigidBody:linearDamping = 50", apis="PhysxRigidBodyAPI")],
+            ["error world-changed"],
         ),
         (blocks(at(scale=(9, 9, 9)), at(1)), blocks(at(scale=(9, 9, 9))), ["error collider-lost"]),
         (
@@ -285,11 +285,11 @@ def rubber(friction):
             [*TWO, prim("Plane", "p", "Collision", at(z=-8))],
             ["error pose-changed"],
         ),
-        (rubber(0.5), rubber(0.6), ["warning contact-changed"]),
+        (rubber(0.5), rubber(0.6), ["error contact-changed"]),
         (
             [cube("a", 0, "rel physics:filteredPairs = </b>", apis="FilteredPairs"), TWO[1]],
             TWO,
-            ["warning contact-changed"],
+            ["error contact-changed"],
         ),
         ([TWO[0], prim("Cube", "floor", "Collision", at(z=-2))], [TWO[0]], ["error collider-lost"]),
         (TWO, [cube("a", 5), cube("b", 6)], ["error pose-changed"]),
@@ -321,7 +321,7 @@ def test_a_missing_layer_is_never_equivalent(write):
     converted = write(
         "b.usda", stage(cube("a"), prim("", "more", metadata="payload = @./gone.usda@"))
     )
-    assert diff(write("a.usda", stage(cube("a"))), converted).status == "unreadable"
+    assert diff(write("a.usda", stage(cube("a"))), converted).status == "incomplete"
 
 
 def test_folders_pair_by_path_then_stem_then_folder(write):

@@ -108,6 +108,34 @@ def random_primitive(random, name, position):
     )
 
 
+def farthest_along(model, data, geom, directions):
+    """How far a geom reaches along each unit direction, in closed form."""
+    local, size = directions @ data.geom_xmat[geom].reshape(3, 3), model.geom_size[geom]
+    lengthwise = size[1] * np.abs(local[:, 2])
+    own = {
+        mujoco.mjtGeom.mjGEOM_SPHERE: size[0],
+        mujoco.mjtGeom.mjGEOM_BOX: np.abs(local) @ size,
+        mujoco.mjtGeom.mjGEOM_CAPSULE: size[0] + lengthwise,
+        mujoco.mjtGeom.mjGEOM_CYLINDER: size[0] * np.hypot(*local.T[:2]) + lengthwise,
+    }
+    return directions @ data.geom_xpos[geom] + own[mujoco.mjtGeom(model.geom_type[geom])]
+
+
+def shortest_way_out(model, data, first, second):
+    """The least overlap along any direction, by a random search that narrows round the best."""
+    random, best = np.random.default_rng(0), np.zeros((40, 3))
+    for spread in 0.6 ** np.arange(22):
+        directions = np.vstack([best, *(best + random.normal(0, spread, (100, *best.shape)))])[
+            40 * (spread == 1) :
+        ]
+        directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+        overlap = farthest_along(model, data, first, directions) + farthest_along(
+            model, data, second, -directions
+        )
+        best = directions[np.argsort(overlap)[:40]]
+    return overlap.min()
+
+
 def test_mujoco_finds_the_same_overlaps(write):
     random, pairs = np.random.default_rng(2), 200
     starts = np.repeat(np.arange(pairs) * 2.0, 2)[:, None] * [1, 0, 0] + random.uniform(
@@ -135,7 +163,8 @@ def test_mujoco_finds_the_same_overlaps(write):
         int(hit.first.body.name[1:]) // 2: hit.depth
         for hit in Physics(rigidlint.load(path)).overlaps(0.001, 0.02)
     }
-    # For some deep contacts MuJoCo gives a way out that is not the shortest.
-    assert np.median([abs(depth / theirs[n] - 1) for n, depth in depths.items()]) == pytest.approx(
-        0, abs=0.005
-    )
+    assert depths.keys() == reported
+    for n, depth in depths.items():
+        assert depth == pytest.approx(shortest_way_out(model, data, 2 * n, 2 * n + 1), rel=0.011), n
+        # For some deep contacts MuJoCo gives a way out that is not the shortest.
+        assert depth <= 1.011 * theirs[n], n

@@ -34,20 +34,10 @@ FORMAT = Format(name="toy", suffixes=(".toy",), read=read)
 
 
 @pytest.fixture
-def install(write, tmp_path, monkeypatch):
-    """Makes a module an installed extension, for new processes."""
-
-    def install_module(name, source, group, attribute=""):
-        write(f".site/{name}.py", source)
-        write(f".site/{name}-1.0.dist-info/METADATA", f"Name: {name}\nVersion: 1.0\n")
-        write(
-            f".site/{name}-1.0.dist-info/entry_points.txt",
-            f"[{group}]\n{name} = {name}{attribute}\n",
-        )
-        monkeypatch.setenv("PYTHONPATH", str(tmp_path / ".site"))
-
-    install_module("trouble", TROUBLE, "rigidlint.formats", ":FORMAT")
-    return install_module
+def install(install):
+    """With the misbehaving format in place."""
+    install("trouble", TROUBLE, "rigidlint.formats", ":FORMAT")
+    return install
 
 
 def checked(*arguments):

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from importlib.resources import files
+from xml.etree import ElementTree
 
 import jsonschema
 import pytest
@@ -114,10 +115,16 @@ def test_annotations(monkeypatch):
     )
 
 
-@pytest.mark.parametrize("form", ["sarif", "junit", "github"])
-def test_no_format_shows_an_unreadable_file_as_a_pass(write, form):
-    output = cli("check", write("a.usda", ""), "--format", form, "-j0").stdout
-    assert "error" in output and "the file is empty" in output
+def test_no_format_shows_an_unreadable_file_as_a_pass(write):
+    def output(form):
+        return cli("check", write("a.usda", ""), "--format", form, "-j0").stdout
+
+    (result,) = json.loads(output("sarif"))["runs"][0]["results"]
+    assert result["level"] == "error" and "the file is empty" in result["message"]["text"]
+    (outcome,) = ElementTree.fromstring(output("junit").encode()).find("testsuite/testcase")
+    assert (outcome.tag, outcome.get("message")) == ("error", "the file is empty")
+    annotation = output("github").splitlines()[0]
+    assert annotation.startswith("::error ") and "the file is empty" in annotation
 
 
 def test_names_stay_text(write):

@@ -7,7 +7,6 @@ from pxr import Usd
 
 import rigidlint
 from helpers import at, audit, cube, joint, ledger, loud, prim, problems, stage
-from rigidlint_adapters.usd import variants
 
 ASSET = 'defaultPrim = "b"\nmetersPerUnit = {}\nupAxis = "{}"'
 BROKEN = stage(cube("b", mass=-1), metadata=ASSET.format(1, "Z"))
@@ -92,22 +91,6 @@ def test_a_variant_that_is_not_selected_is_named(write):
         "/b{v=bad}",
         line_of(text, "-4"),
     )
-
-
-def test_variants_of_looks_are_not_composed(write):
-    path = write(
-        "a.usda",
-        with_variants(
-            {f"v{n}": f"color3f[] primvars:displayColor = [({n}, 0, 0)]" for n in range(100)}
-        ),
-    )
-    assert len(list(variants.read_variants(path, rigidlint.scene.Reading()))) == 1
-    assert audit(path).ok
-
-
-def test_variants_past_the_cap_are_no_pass(write):
-    choices = {f"v{n}": "float physics:mass = 1" for n in range(variants.MAX_VARIANTS + 2)}
-    assert audit(write("a.usda", with_variants(choices))).files[0].status == "incomplete"
 
 
 def test_point_instancers_place_their_prototypes(write):

@@ -14,6 +14,7 @@ from rigidlint.run.auditing import audit_sources
 from rigidlint.run.diffing import diff_sources
 from rigidlint.run.runner import DEFAULT_TIMEOUT, Runner
 from rigidlint.run.sources import format_for, read_scenes
+from rigidlint.run.variants import Offered, pinned, require_offered
 from rigidlint.scene import Reading, Scene, UnreadableError
 
 PathLike = str | os.PathLike[str]
@@ -90,18 +91,37 @@ def audit(source: object, *more: object, **options: Unpack[RunOptions]) -> Repor
     return audit_sources([_source(item) for item in sources], *prepare(options))
 
 
-def diff(source: object, converted: object, **options: Unpack[RunOptions]) -> DiffReport:
-    """Compare the physics of two scenes, or of the files in two folders."""
-    return diff_sources(_source(source), _source(converted), *prepare(options))
+def diff(
+    source: object,
+    converted: object,
+    *,
+    variants: Mapping[str, str] | None = None,
+    **options: Unpack[RunOptions],
+) -> DiffReport:
+    """Compare the physics of two scenes, or of the files in two folders.
+
+    `variants` gives the variant to choose, by the name of its set.
+    """
+    return diff_sources(
+        _source(source), _source(converted), *prepare(options), variants=dict(variants or {})
+    )
 
 
-def load(source: object, *, packages: Mapping[str, PathLike] | None = None) -> Scene:
+def load(
+    source: object,
+    *,
+    packages: Mapping[str, PathLike] | None = None,
+    variants: Mapping[str, str] | None = None,
+) -> Scene:
     """The scene graph of a file, a `Usd.Stage` or an `x3d.X3D`. Raises `UnreadableError`."""
     given = _source(source)
     reading = Reading({name: os.fspath(folder) for name, folder in (packages or {}).items()})
+    offered: Offered = {}
     try:
-        return next(read_scenes(given, reading))
+        scene, _ = pinned(next(read_scenes(given, reading)), variants or {}, offered)
     except UnreadableError as error:
         raise UnreadableError(
             f"{given if isinstance(given, str) else type(given).__name__}: {error}"
         ) from None
+    require_offered(variants or {}, [offered])
+    return scene

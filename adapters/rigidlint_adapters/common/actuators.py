@@ -19,6 +19,16 @@ Range = tuple[float, float]
 UNLIMITED = (-inf, inf)
 
 
+# What the actuators of a joint add up to, by the field that mostly gives it.
+ACTUATOR_FIELDS = {
+    "kp": STIFFNESS,
+    "kv": DRIVE_DAMPING,
+    "gear": MOTOR_GAIN,
+    "forcerange": MAX_FORCE,
+    "ctrlrange": EFFORT_OFFSET,
+}
+
+
 class Actuator(Struct):
     """Its force is `gain * control + bias . (1, length, speed)`, and its length is `gear * q`."""
 
@@ -30,10 +40,21 @@ class Actuator(Struct):
     control_range: Range
 
     @property
+    def is_motor(self) -> bool:
+        """Only a motor's control range shows in `drive_settings`: a servo's limits its target."""
+        return not any(self.bias)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether `drive_settings` tells its gain and bias: a motor, or a usual servo."""
+        offset, position, speed = self.bias
+        return self.is_motor or (not offset and self.gain == -(position or speed))
+
+    @property
     def efforts(self) -> list[float]:
         """The least and the most that it can put on its joint."""
         low, high = self.force_range
-        if not any(self.bias) and self.gain:
+        if self.is_motor and self.gain:
             motor_range = sorted(self.gain * end for end in self.control_range)
             low, high = max(low, motor_range[0]), min(high, motor_range[1])
         return sorted((low * self.gear, high * self.gear))
@@ -44,15 +65,15 @@ def drive_settings(actuators: Sequence[Actuator], engine: str) -> list[Setting]:
     acting = [actuator for actuator in actuators if actuator.gear]
     low, high = (sum(actuator.efforts[end] for actuator in acting) for end in (0, 1))
     totals = {
-        STIFFNESS: sum(-a.bias[1] * a.gear**2 for a in acting),
-        DRIVE_DAMPING: sum(-a.bias[2] * a.gear**2 for a in acting),
-        MOTOR_GAIN: sum(a.gain * a.gear for a in acting if not any(a.bias)),
-        MAX_FORCE: max(-low, high),
-        EFFORT_OFFSET: (low + high) / 2,
+        "kp": sum(-a.bias[1] * a.gear**2 for a in acting),
+        "kv": sum(-a.bias[2] * a.gear**2 for a in acting),
+        "gear": sum(a.gain * a.gear for a in acting if a.is_motor),
+        "forcerange": max(-low, high),
+        "ctrlrange": (low + high) / 2,
     }
     names = " + ".join(actuator.name for actuator in acting)
     return [
         Setting(replace(kind, engine=engine), Value(float(total), f"{kind.quantity} of {names}"))
-        for kind, total in totals.items()
-        if 0 < abs(total) < inf
+        for field, kind in ACTUATOR_FIELDS.items()
+        if 0 < abs(total := totals[field]) < inf
     ]

@@ -22,6 +22,10 @@ class PendingIssues(list[ReadIssue]):
         """`origin` is where it was authored, if that may not be the entity's own origin."""
         self.append(ReadIssue(kind, Entity(path="", origin=origin), detail, remedy, field))
 
+    def is_invalid(self, field: str) -> bool:
+        """Whether this field was found to be unreadable."""
+        return any(i.kind is ReadIssueKind.INVALID_FIELD and i.field == field for i in self)
+
     def blamed_on(self, entity: Entity) -> Iterator[ReadIssue]:
         """Those that were waiting, as issues of this entity."""
         for issue in (issue for issue in self if not issue.entity.path):

@@ -1,47 +1,43 @@
-"""Quantities that several formats have."""
+"""Parameters that several formats have in common."""
 
 from math import inf
 
-from rigidlint.scene import Parameter
+from rigidlint.scene import Parameter, Quantity
 
 ABOVE_ZERO = 1e-300
 
-STIFFNESS = Parameter("stiffness", "joint", 0)
-DRIVE_DAMPING = Parameter("drive-damping", "joint", 0)
-MAX_FORCE = Parameter("max-force", "joint", 0, sentinels=(inf,))
-TARGET = Parameter("target", "joint")
-TARGET_VELOCITY = Parameter("target-velocity", "joint")
-MOTOR_GAIN = Parameter("motor-gain", "joint")
-EFFORT_OFFSET = Parameter("effort-offset", "joint")  # the middle of a lopsided range of effort
-REST = Parameter("rest", "joint")  # where springs and servos pull to, from the start pose
-SPRING = Parameter("spring", "joint")
-DAMPING = Parameter("damping", "joint", 0)
-FRICTION = Parameter("friction", "joint", 0)
-ARMATURE = Parameter("armature", "joint", 0)
-EFFORT_LIMIT = Parameter("effort-limit", "joint", 0, sentinels=(inf,))
-SPEED_LIMIT = Parameter("speed-limit", "joint", 0, sentinels=(inf,))
+STIFFNESS = Parameter(Quantity.STIFFNESS, 0)
+DRIVE_DAMPING = Parameter(Quantity.DRIVE_DAMPING, 0)
+MAX_FORCE = Parameter(Quantity.MAX_FORCE, 0, sentinels=(inf,))
+TARGET = Parameter(Quantity.TARGET)
+TARGET_VELOCITY = Parameter(Quantity.TARGET_VELOCITY)
+MOTOR_GAIN = Parameter(Quantity.MOTOR_GAIN)
+EFFORT_OFFSET = Parameter(Quantity.EFFORT_OFFSET)
+REST = Parameter(Quantity.REST)
+SPRING = Parameter(Quantity.SPRING)
+DAMPING = Parameter(Quantity.DAMPING, 0)
+FRICTION = Parameter(Quantity.FRICTION, 0)
+ARMATURE = Parameter(Quantity.ARMATURE, 0)
+EFFORT_LIMIT = Parameter(Quantity.EFFORT_LIMIT, 0, sentinels=(inf,))
+SPEED_LIMIT = Parameter(Quantity.SPEED_LIMIT, 0, sentinels=(inf,))
 
-STATIC_FRICTION = Parameter("static-friction", "material", 0)
-DYNAMIC_FRICTION = Parameter("dynamic-friction", "material", 0)
-RESTITUTION = Parameter("restitution", "material", 0, 1)
+STATIC_FRICTION = Parameter(Quantity.STATIC_FRICTION, 0)
+DYNAMIC_FRICTION = Parameter(Quantity.DYNAMIC_FRICTION, 0)
+TORSIONAL_FRICTION = Parameter(Quantity.TORSIONAL_FRICTION, 0)
+ROLLING_FRICTION = Parameter(Quantity.ROLLING_FRICTION, 0)
+RESTITUTION = Parameter(Quantity.RESTITUTION, 0, 1)
 
-VELOCITY = Parameter("velocity", "body", unit="m/s")
-ANGULAR_VELOCITY = Parameter("angular-velocity", "body", unit="rad/s")
-FALLS = Parameter("falls", "body")
+VELOCITY = Parameter(Quantity.VELOCITY)
+ANGULAR_VELOCITY = Parameter(Quantity.ANGULAR_VELOCITY)
+FALLS = Parameter(Quantity.FALLS)
 
-ITERATIONS = Parameter("iterations", "solver", 0)
-STEP_RATE = Parameter("step-rate", "solver", ABOVE_ZERO, unit="steps/s")
+ITERATIONS = Parameter(Quantity.ITERATIONS, 0)
+STEP_RATE = Parameter(Quantity.STEP_RATE, ABOVE_ZERO)
 
-JOINT_QUANTITIES = frozenset(
-    parameter.quantity
-    for parameter in (STIFFNESS, DRIVE_DAMPING, MAX_FORCE, SPRING, DAMPING, FRICTION, ARMATURE)
-) | {
-    EFFORT_LIMIT.quantity,
-    SPEED_LIMIT.quantity,
-    MOTOR_GAIN.quantity,
-    EFFORT_OFFSET.quantity,
-    "mimic",
-}
+MIMIC_RATIO = Parameter(Quantity.MIMIC_RATIO)
+MIMIC_OFFSET = Parameter(Quantity.MIMIC_OFFSET)
+COLLISION_FILTER = Parameter(Quantity.COLLISION_FILTER)
+GRAVITY = Parameter(Quantity.GRAVITY)
 
 
 def is_unit(factor: float) -> bool:

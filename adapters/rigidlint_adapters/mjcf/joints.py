@@ -6,12 +6,12 @@ from math import degrees
 
 import numpy as np
 
-from rigidlint.scene import Attachment, Axis, Joint, Mimic, Setting, Value
+from rigidlint.scene import Attachment, Axis, Joint, Mimic, Value
 from rigidlint.scene.poses import IDENTITY
-from rigidlint_adapters.common import parameters as common
 from rigidlint_adapters.common.actuators import UNLIMITED, Actuator, Range, drive_settings
 from rigidlint_adapters.common.frames import free_axes
 from rigidlint_adapters.mjcf.compiled import CompiledModel, identity, nonzero
+from rigidlint_adapters.mjcf.fields import JOINT_FIELDS, SERVO_FIELDS
 
 # mjtJoint, mjtEq, mjtTrn, mjtBias and mjtObj
 FREE, BALL, SLIDE, HINGE = range(4)
@@ -46,17 +46,17 @@ def read_axes(compiled: CompiledModel, index: int) -> list[Axis]:
     efforts = bounds(model.jnt_actfrclimited[index], model.jnt_actfrcrange[index])
     rest = model.qpos_spring[place] - model.qpos0[place]
     amounts = {
-        "stiffness": (common.SPRING, model.jnt_stiffness[index]),
-        "damping": (common.DAMPING, model.dof_damping[dof]),
-        "frictionloss": (common.FRICTION, model.dof_frictionloss[dof]),
-        "armature": (common.ARMATURE, model.dof_armature[dof]),
-        "actuatorfrcrange": (common.EFFORT_LIMIT, max(map(abs, efforts))),
-        "springref": (common.REST, rest * bool(model.jnt_stiffness[index])),
+        "stiffness": model.jnt_stiffness[index],
+        "damping": model.dof_damping[dof],
+        "frictionloss": model.dof_frictionloss[dof],
+        "armature": model.dof_armature[dof],
+        "actuatorfrcrange": max(map(abs, efforts)),
+        "springref": rest * bool(model.jnt_stiffness[index]),
     }
     for axis in axes:
         if model.jnt_limited[index] and not compiled.is_off("LIMIT"):
             axis.lower, axis.upper = limit(lower), limit(upper)
-        axis.settings = nonzero(amounts)
+        axis.settings = nonzero(JOINT_FIELDS, amounts)
     return axes
 
 
@@ -114,11 +114,12 @@ def add_actuators(compiled: CompiledModel, joints: dict[int, Joint]) -> None:
                     control_range=bounds(view.ctrllimited[0], view.ctrlrange),
                 )
                 acting[target, axis].append(actuator)
+                compiled.actuators[index] = actuator
     for (target, axis), actuators in acting.items():
         axis.settings += drive_settings(actuators, "")
         start = float(model.qpos0[model.jnt_qposadr[target]])
         if start and model.jnt_type[target] != BALL and any(a.bias[1] for a in actuators):
-            axis.settings.append(Setting(common.TARGET, Value(-start, "ref")))
+            axis.settings += nonzero(SERVO_FIELDS, {"ref": -start})
 
 
 def equality_joints(compiled: CompiledModel, joints: dict[int, Joint]) -> Iterator[Joint]:
@@ -130,6 +131,7 @@ def equality_joints(compiled: CompiledModel, joints: dict[int, Joint]) -> Iterat
             leader = joints[second].path if second in joints else ""
             offset, ratio, *higher = data[:5] if leader else (data[0], 0.0)
             joints[first].mimics.append(Mimic(leader, ratio, offset, tuple(higher)))
+            compiled.entities["equality", index] = joints[first]
         if kind not in (CONNECT, WELD):
             continue
         anchors = [data[:3], data[3:6]] if kind == CONNECT else [data[3:6], data[:3]]
@@ -143,7 +145,7 @@ def equality_joints(compiled: CompiledModel, joints: dict[int, Joint]) -> Iterat
                 end.rotation = Value(tuple(model.site_quat[site].tolist()), "quat")
         elif kind == WELD:
             ends[0].rotation = Value(tuple(data[6:10]), "relpose")
-        yield Joint(
+        joint = compiled.entities["equality", index] = Joint(
             **identity("connect" if kind == CONNECT else "weld", model.eq(index).name, index),
             kind="ball" if kind == CONNECT else "fixed",
             ends=(ends[0], ends[1]),
@@ -152,11 +154,13 @@ def equality_joints(compiled: CompiledModel, joints: dict[int, Joint]) -> Iterat
             collides=True,
             closes_loop=True,
         )
+        yield joint
 
 
 def read_joints(compiled: CompiledModel) -> list[Joint]:
     tree = list(tree_joints(compiled))
     indexed = {index: joint for index, joint in tree if index is not None}
+    compiled.entities.update((("joint", index), joint) for index, joint in indexed.items())
     if not compiled.is_off("ACTUATION"):
         add_actuators(compiled, indexed)
     closing = () if compiled.is_off("EQUALITY") else equality_joints(compiled, indexed)

@@ -1,6 +1,7 @@
 """A compiled MuJoCo model as a scene, in its reference pose."""
 
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,40 +12,30 @@ from rigidlint.scene import (
     Body,
     BodyKind,
     Collider,
-    Dialect,
     Faces,
     Filter,
     Geometry,
     Inertial,
     Material,
     Mesh,
-    Parameter,
     Reading,
     Scene,
     Setting,
     Shape,
     Value,
+    Vector,
     World,
 )
 from rigidlint.scene.poses import IDENTITY, pose, quaternion_matrix
-from rigidlint_adapters.common import parameters as common
 from rigidlint_adapters.common.grids import grid_quads
+from rigidlint_adapters.mjcf import fields
 from rigidlint_adapters.mjcf.compiled import CompiledModel, identity, nonzero
 from rigidlint_adapters.mjcf.joints import FREE, read_joints
 from rigidlint_adapters.mjcf.sources import Sources
+from rigidlint_adapters.mjcf.unexamined import Leftovers
 
-DIALECT = Dialect(
-    name="MJCF",
-    zero_mass="massless",
-    has_kinematic=True,
-    quantities=common.JOINT_QUANTITIES - {"speed-limit"}
-    | {"dynamic-friction", "iterations", "step-rate", "filters"},
-)
 PLANE, HEIGHT_FIELD, SPHERE, CAPSULE, ELLIPSOID, CYLINDER, BOX, MESH = range(8)  # mjtGeom
-MEDIUM = {name: Parameter(f"medium-{name}", "body") for name in ("density", "viscosity", "wind")}
-GRAVITY_COMPENSATION = Parameter("gravity-compensation", "body")
-FREE_JOINT = {name: Parameter(f"free-joint-{name}", "body") for name in ("damping", "armature")}
-DEFAULT_FRICTION, DEFAULT_ITERATIONS, DEFAULT_STEP = 1.0, 100, 0.002
+DEFAULT_ITERATIONS, DEFAULT_STEP = 100, 0.002
 
 
 class ModelReader:
@@ -55,20 +46,21 @@ class ModelReader:
         self.looks: dict[Body | None, list[Geometry]] = defaultdict(list)
         self.scene = Scene(
             path="/",
-            dialect=DIALECT,
+            dialect=fields.DIALECT,
             up=(0.0, 0.0, 1.0),
-            locate=self.sources.locate,
+            locate=partial(self.sources.locate, self.spec),
             visuals=self.looks.__getitem__,
         )
         self.bodies = self.compiled.bodies
         self.meshes: dict[int, Mesh] = {}
-        self.materials: dict[float, Material] = {}
+        self.materials: dict[Vector, Material] = {}
 
     def read(self) -> Scene:
         scene, model = self.scene, self.model
-        if model.nbody == 1 and not model.ngeom:
+        if model.nbody == 1 and not model.ngeom and not model.nflex:
             return scene
         scene.worlds.append(self.world())
+        self.compiled.entities["option", 0] = scene.worlds[0]
         self.add_bodies()
         self.add_geoms()
         scene.joints = read_joints(self.compiled)
@@ -81,6 +73,7 @@ class ModelReader:
                 frozenset(c for c in scene.colliders if c.body is body) for body in sides
             )
             scene.filters.append(Filter(first, second))
+        scene.unexamined = Leftovers(self.compiled).collect()
         return scene
 
     def world(self) -> World:
@@ -90,16 +83,19 @@ class ModelReader:
         return World(
             path="option",
             name="option",
-            origin=("option", ""),
+            origin=("option", "", 0),
             gravity=Value(gravity, "gravity", authored=gravity != (0, 0, -9.81)),
             settings=[
-                *nonzero({name: (kind, getattr(options, name)) for name, kind in MEDIUM.items()}),
+                *nonzero(
+                    fields.MEDIUM_FIELDS,
+                    {name: getattr(options, name) for name in fields.MEDIUM_FIELDS},
+                ),
                 Setting(
-                    common.ITERATIONS,
+                    fields.SOLVER_FIELDS["iterations"],
                     Value(iterations, "iterations", None, iterations != DEFAULT_ITERATIONS),
                 ),
                 Setting(
-                    common.STEP_RATE,
+                    fields.SOLVER_FIELDS["timestep"],
                     Value(1 / step if step else 0.0, "timestep", step, step != DEFAULT_STEP),
                 ),
             ],
@@ -121,16 +117,19 @@ class ModelReader:
                 settings=self.body_settings(row),
             )
             self.scene.bodies.append(body)
+            self.compiled.entities["body", row] = body
 
     def body_settings(self, row: int) -> list[Setting]:
-        model, amounts = (
-            self.model,
-            {"gravcomp": (GRAVITY_COMPENSATION, self.model.body_gravcomp[row])},
-        )
+        model = self.model
+        settings = nonzero(fields.BODY_FIELDS, {"gravcomp": model.body_gravcomp[row]})
         if model.body_jntnum[row] and model.jnt_type[model.body_jntadr[row]] == FREE:
-            for name, kind in FREE_JOINT.items():
-                amounts[name] = kind, getattr(model, f"dof_{name}")[model.body_dofadr[row]]
-        return nonzero(amounts)
+            freedom = model.body_dofadr[row]
+            amounts = {
+                "damping": model.dof_damping[freedom],
+                "armature": model.dof_armature[freedom],
+            }
+            settings += nonzero(fields.FREE_JOINT_FIELDS, amounts)
+        return settings
 
     def kind(self, row: int) -> BodyKind:
         if self.model.body_mocapid[row] >= 0:
@@ -169,23 +168,25 @@ class ModelReader:
                 shape=shape,
                 body=body,
                 nearest_body=body,
-                approximation=Value("convexHull", "type") if model.geom_type[row] == MESH else None,
+                approximation=Value("hull", "type") if model.geom_type[row] == MESH else None,
                 material=self.material(row),
                 group=group * touching,
                 mask=mask,
             )
             self.scene.colliders.append(collider)
+            self.compiled.entities["geom", row] = collider
             if body:
                 body.colliders.append(collider)
 
     def material(self, row: int) -> Material:
-        friction = float(self.model.geom_friction[row, 0])
+        friction = tuple(self.model.geom_friction[row].tolist())
         if friction not in self.materials:
-            value = Value(friction, "friction", None, friction != DEFAULT_FRICTION)
+            settings = [
+                Setting(parameter, Value(amount, "friction", None, amount != default))
+                for (parameter, default), amount in zip(fields.FRICTIONS.items(), friction)
+            ]
             names = identity("geom", self.model.geom(row).name, row)
-            self.materials[friction] = Material(
-                **names, settings=[Setting(common.DYNAMIC_FRICTION, value)]
-            )
+            self.materials[friction] = Material(**names, settings=settings)
             self.scene.materials.append(self.materials[friction])
         return self.materials[friction]
 

@@ -4,13 +4,19 @@ import os
 from pathlib import Path
 from typing import Any
 
+import mujoco
 from msgspec.structs import replace
 
 from rigidlint.scene import Entity, Location, Reading, UnreadableError
-from rigidlint_adapters.common.extras import robots_library
 from rigidlint_adapters.common.markup import parse_xml
 
 ASSET_FOLDERS = ("assetdir", "meshdir", "texturedir")
+SECTIONS = ("actuator", "tendon", "equality")  # their elements have many tags
+LISTS = {
+    **{tag: f"{tag}s" for tag in ("geom", "joint", "actuator", "tendon", "pair")},
+    **dict.fromkeys(("equality", "weld", "connect"), "equalities"),
+    "body": "bodies",
+}
 INERTIAL_FIELDS = ("mass", "inertia", "inertial pos", "inertial quat")
 
 
@@ -19,6 +25,7 @@ class Sources:
         self.path, self.reading = os.path.abspath(path), reading
         self.places: dict[tuple[str, str], Location] = {}
         self.assets: list[tuple[str, str]] = []  # the folder of the file that names it, its name
+        self.notes: dict[str, dict[int, str]] = {}  # by tag and index
         self.folders = {""}
         self.files = [self.path]
         for file in self.files:
@@ -47,6 +54,8 @@ class Sources:
             owner = element.getparent() if tag == "inertial" else element
             name = owner.get("name", "")
             self.places.setdefault((tag, name), Location(file, element.sourceline, name))
+            if (parent := element.getparent()) is not None and parent.tag in SECTIONS:
+                self.places.setdefault((parent.tag, name), Location(file, element.sourceline, name))
             if tag == "compiler":
                 self.folders.update(element.get(name, "") for name in ASSET_FOLDERS)
             elif tag in ("include", "model") and (name := element.get("file")):
@@ -62,7 +71,6 @@ class Sources:
 
     def compile(self) -> tuple[Any, Any]:
         """The model as written, and as compiled."""
-        mujoco = robots_library("mujoco")
         previous = mujoco.get_mju_user_warning()
         mujoco.set_mju_user_warning(lambda message: None)  # or it writes a log into the folder
         try:
@@ -77,8 +85,19 @@ class Sources:
         finally:
             mujoco.set_mju_user_warning(previous)
 
-    def locate(self, entity: Entity, field: str | None) -> Location:
-        tag, name = entity.origin or ("", "")
+    def locate(self, spec: Any, entity: Entity, field: str | None) -> Location:
+        tag, name, index = entity.origin or ("", "", 0)
         found = self.places.get(("inertial", name)) if field in INERTIAL_FIELDS and name else None
         found = found or (self.places.get((tag, name)) if name or tag == "option" else None)
-        return replace(found or Location(self.path), site=entity.path)
+        return replace(
+            found or Location(self.path, self.line_of(spec, tag, index)), site=entity.path
+        )
+
+    def line_of(self, spec: Any, tag: str, index: int) -> int | None:
+        """Of an element without a name. MuJoCo notes its line, but not in which file."""
+        if len(self.files) > 1 or tag not in LISTS:
+            return None
+        if tag not in self.notes:
+            self.notes[tag] = {element.id: element.info for element in getattr(spec, LISTS[tag])}
+        line = self.notes[tag].get(index, "").removeprefix("line ")
+        return int(line) if line.isdigit() else None

@@ -1,5 +1,6 @@
 """Numbers and poses in URDF's attributes."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from rigidlint.scene.spelling import nearest
 from rigidlint_adapters.common.issues import PendingIssues
 from rigidlint_adapters.common.markup import line_within_tag
 
+PLAIN_PATH = re.compile(r"[a-z]\w*(/[a-z]\w*)*", re.ASCII | re.IGNORECASE)
 CHILDREN = {
     "link": ("inertial", "visual", "collision"),
     "inertial": ("origin", "mass", "inertia"),
@@ -29,14 +31,21 @@ def rpy_quaternion(angles: Vector) -> Vector:
 class Elements:
     """Reads below one element. A field is a path such as `inertial/mass/@value`."""
 
-    def __init__(self, element: Any) -> None:
-        self.element = element
+    def __init__(self, element: Any, consumed: set[tuple[Any, str]]) -> None:
+        """Each attribute that is read is added to `consumed`, with its element."""
+        self.element, self.consumed = element, consumed
         self.issues = PendingIssues()
 
     def text(self, field: str) -> str | None:
         path, _, attribute = field.partition("/@")
-        found = self.element.find(path)
+        found = self.element.find(path or ".")
+        self.consumed.add((found, attribute))
         return None if found is None else found.get(attribute)
+
+    def dismiss(self, *fields: str) -> None:
+        """Consume fields that have no effect here."""
+        for field in fields:
+            self.text(field)
 
     def vector(self, field: str, count: int = 3) -> Value[Vector] | None:
         text = self.text(field)
@@ -87,8 +96,11 @@ def locate(file: str, lines: list[str], entity: Entity, field: str | None) -> Lo
     if element is None:
         return Location(file, site=entity.path)
     path, _, attribute = (field or "").partition("/@")
-    if path.replace("/", "").isalpha() and (inner := element.find(path)) is not None:
-        element = inner
+    if PLAIN_PATH.fullmatch(path):
+        # What <gazebo> says of a link or a joint stands beside it.
+        beside = re.sub("^gazebo/", "../gazebo[@reference = $name]/", path)
+        found = element.xpath(f"{path} | {beside}", name=element.get("name", ""))
+        element = next(iter(found), element)
     return Location(
         file, line_within_tag(lines, element.sourceline, element.tag, attribute), entity.path
     )

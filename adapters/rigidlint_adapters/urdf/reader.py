@@ -37,15 +37,8 @@ from rigidlint_adapters.common.frames import free_axes
 from rigidlint_adapters.common.markup import parse_xml
 from rigidlint_adapters.urdf.elements import Elements, locate, rpy_quaternion
 from rigidlint_adapters.urdf.meshes import MeshFiles
+from rigidlint_adapters.urdf.unexamined import unexamined_in
 
-DIALECT = Dialect(
-    name="URDF",
-    zero_mass="massless",
-    states_base=False,
-    quantities=frozenset(
-        {"damping", "friction", "effort-limit", "max-force", "speed-limit", "mimic"}
-    ),
-)
 JOINT_KINDS: dict[str, JointKind] = {
     "fixed": "fixed",
     "revolute": "hinge",
@@ -61,6 +54,18 @@ AXIS_FIELDS = {
     "dynamics/@damping": common.DAMPING,
     "dynamics/@friction": common.FRICTION,
 }
+MIMIC_RATIO, MIMIC_OFFSET = "mimic/@multiplier", "mimic/@offset"
+DIALECT = Dialect(
+    name="URDF",
+    zero_mass="massless",
+    states_base=False,
+    fields=[
+        *AXIS_FIELDS.items(),
+        (MIMIC_RATIO, common.MIMIC_RATIO),
+        (MIMIC_OFFSET, common.MIMIC_OFFSET),
+    ],
+    joint_kinds=JOINT_KINDS.values(),
+)
 XACRO_MARKS = "//*[starts-with(name(), 'xacro:')] | (//link | //joint)//@*[contains(., '${')]"
 XACRO = "it is a xacro template: expand it first, with `xacro robot.xacro > robot.urdf`"
 
@@ -86,6 +91,7 @@ def read_inertial(link: Elements) -> Inertial:
     names = ("xx", "xy", "xz", "yy", "yz", "zz")
     xx, xy, xz, yy, yz, zz = written = [link.amount(f"inertial/inertia/@i{n}").si for n in names]
     inertial = Inertial(link.number("inertial/mass/@value"))
+    inertial.mass_unreadable = link.issues.is_invalid("inertial/mass/@value")
     inertial.center = center or Value((0.0, 0.0, 0.0), "inertial/origin/@xyz")
     # A frame without mass may hold any tensor: no engine uses it.
     if inertial.mass and inertial.mass.si:
@@ -107,11 +113,13 @@ def read_axes(joint: Elements, kind: str) -> list[Axis]:
         ]
     if kind in ("floating", "spherical"):
         return free_axes("turn") + (free_axes("slide") if kind == "floating" else [])
-    if kind == "fixed":
+    if kind == "fixed":  # exporters write the same elements for every joint
+        joint.dismiss("limit/@lower", "limit/@upper", *AXIS_FIELDS)
         return []
     axis = Axis("slide" if kind == "prismatic" else "turn", direction)
     if kind != "continuous" and joint.element.find("limit") is not None:
         axis.lower, axis.upper = joint.amount("limit/@lower"), joint.amount("limit/@upper")
+    joint.dismiss("limit/@lower", "limit/@upper")  # a continuous joint has none
     for name, parameter in AXIS_FIELDS.items():
         # Exporters write -1 for "no limit", and 0 where none was entered.
         if (value := joint.number(name)) and not (name.startswith("limit") and value.si in (0, -1)):
@@ -131,12 +139,14 @@ class RobotReader:
         )
         self.joint_names = set(self.root.xpath("joint/@name"))
         self.links: dict[str | None, Body] = {}
+        self.consumed: set[tuple[Any, str]] = set()
+        self.fields_of = partial(Elements, consumed=self.consumed)
 
     def read(self) -> Scene:
         scene = self.scene
         for element in self.root.iterchildren("link"):
-            self.add_link(Elements(element))
-        joints = map(Elements, self.root.iterchildren("joint"))
+            self.add_link(self.fields_of(element))
+        joints = map(self.fields_of, self.root.iterchildren("joint"))
         self.pose(dict(map(self.add_joint, joints)))
         for body in scene.bodies:
             body.colliders = list(self.colliders(body))
@@ -147,6 +157,8 @@ class RobotReader:
             robot = Articulation(path=name, name=name, origin=self.root, self_collision=False)
             robot.bodies = list(scene.bodies)
             scene.articulations.append(robot)
+            entities = {e.origin: e for e in (*scene.bodies, *scene.joints, *scene.colliders)}
+            scene.unexamined += unexamined_in(self.root, entities, robot, self.consumed)
         return scene
 
     def add_link(self, link: Elements) -> None:
@@ -166,7 +178,10 @@ class RobotReader:
     def add_joint(self, fields: Elements) -> tuple[Joint, Pose]:
         """The joint, and its frame in its parent link."""
         element = fields.element
-        name, kind = element.get("name", f"joint on line {element.sourceline}"), element.get("type")
+        name, kind = (
+            element.get("name", f"joint on line {element.sourceline}"),
+            fields.text("/@type"),
+        )
         if kind not in JOINT_KINDS:
             detail, remedy = f"Its type is {kind!r}.", f"use one of {', '.join(JOINT_KINDS)}."
             fields.issues.add(ReadIssueKind.INVALID_FIELD, detail, remedy, "type")
@@ -189,7 +204,7 @@ class RobotReader:
             axes=read_axes(fields, kind),
         )
         if leader := fields.text("mimic/@joint"):
-            ratio, offset = fields.amount("mimic/@multiplier", 1), fields.amount("mimic/@offset")
+            ratio, offset = fields.amount(MIMIC_RATIO, 1), fields.amount(MIMIC_OFFSET)
             joint.mimics.append(Mimic(leader, ratio.si, offset.si))
             if leader not in self.joint_names:
                 detail = f"It mimics {leader}, which does not exist, so parsers refuse the file."
@@ -266,7 +281,9 @@ class RobotReader:
         return Shape("mesh", scale.si if scale else (1.0, 1.0, 1.0), mesh=mesh)
 
     def colliders(self, body: Body) -> Iterator[Collider]:
-        for number, fields in enumerate(map(Elements, body.origin.iterchildren("collision")), 1):
+        for number, fields in enumerate(
+            map(self.fields_of, body.origin.iterchildren("collision")), 1
+        ):
             name = f"collision[{number}]"
             collider = Collider(
                 path=f"{body.path}/{name}",
@@ -281,7 +298,7 @@ class RobotReader:
             yield collider
 
     def visuals(self, body: Body) -> list[Geometry]:
-        found = map(Elements, body.origin.iterchildren("visual"))
+        found = map(self.fields_of, body.origin.iterchildren("visual"))
         try:
             return [
                 Geometry(shape, body.pose @ v.origin()) for v in found if (shape := self.shape(v))

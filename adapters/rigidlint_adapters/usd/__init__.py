@@ -7,9 +7,9 @@ from rigidlint.scene import Format, Reading, Scene
 
 
 def read(source: Any, reading: Reading) -> Iterator[Scene]:
-    from rigidlint_adapters.usd.variants import read_variants
+    from rigidlint_adapters.usd.variants import read_scene
 
-    return read_variants(source, reading)
+    yield read_scene(source, reading)
 
 
 FORMAT = Format(
@@ -17,4 +17,6 @@ FORMAT = Format(
     read=read,
     suffixes=(".usd", ".usda", ".usdc", ".usdz"),
     accepts=lambda source: (type(source).__module__, type(source).__name__) == ("pxr.Usd", "Stage"),
+    variables=("PXR_", "USD"),
+    thread_variable="PXR_WORK_THREAD_LIMIT",
 )

@@ -19,6 +19,7 @@ from rigidlint.scene.spelling import nearest
 from rigidlint_adapters.common.issues import PendingIssues
 from rigidlint_adapters.common.parameters import is_unit
 from rigidlint_adapters.usd import schema
+from rigidlint_adapters.usd.physics_names import physics_names
 from rigidlint_adapters.usd.schema import FIELDS, Field
 from rigidlint_adapters.usd.traversal import Context
 
@@ -58,20 +59,24 @@ def precision_of(name: str) -> str | None:
 
 
 @cache
-def core_names() -> frozenset[str]:
+def core_definitions() -> list[Any]:
     registry = Usd.SchemaRegistry()
     apis = (schema.BODY, schema.COLLISION, schema.MESH_COLLISION, schema.MASS, schema.MATERIAL)
-    definitions = [
+    return [
         *map(registry.FindAppliedAPIPrimDefinition, (*apis, schema.FILTERED_PAIRS)),
         *map(registry.FindConcretePrimDefinition, (*schema.JOINT_KINDS, "PhysicsScene")),
     ]
+
+
+@cache
+def core_names() -> frozenset[str]:
     drives = (
         f"drive:{a}:physics:{key}"
         for a in schema.AXIS_NAMES
-        for key in (*schema.DRIVE_FIELDS, "type")
+        for key in (*schema.DRIVE_FIELDS, schema.DRIVE_TYPE)
     )
     limits = (f"limit:{a}:physics:{key}" for a in schema.AXIS_NAMES for key in ("low", "high"))
-    return frozenset(name for d in definitions for name in d.GetPropertyNames()).union(
+    return frozenset(name for d in core_definitions() for name in d.GetPropertyNames()).union(
         drives, limits
     )
 
@@ -99,9 +104,23 @@ def sort_names(names: tuple[str, ...]) -> Names:
 
 
 class Attributes:
-    """Values at the default time, which is where physics parsers read them."""
+    """Values at the default time, which is where physics parsers read them.
 
-    __slots__ = ("apis", "authored", "context", "issues", "kind", "names", "prim", "units")
+    Reading a name consumes it. The physics that is left over is listed as unexamined.
+    """
+
+    __slots__ = (
+        "apis",
+        "authored",
+        "consumed",
+        "context",
+        "issues",
+        "kind",
+        "names",
+        "physics",
+        "prim",
+        "units",
+    )
 
     def __init__(
         self, prim: Any, kind: str, apis: frozenset[str], context: Context, units: Units
@@ -109,6 +128,8 @@ class Attributes:
         self.prim, self.kind, self.apis, self.context, self.units = prim, kind, apis, context, units
         self.names = sort_names(tuple(prim.GetAuthoredPropertyNames()))
         self.authored = self.names.all
+        self.physics = physics_names(kind, apis, self.authored)
+        self.consumed: set[str] = set()
         self.issues = PendingIssues()
 
     def identity(self) -> dict[str, Any]:
@@ -135,11 +156,16 @@ class Attributes:
             value = self.prim.GetAttribute(name).Get()
         except RuntimeError:  # it is a relationship
             return default
+        self.consumed.add(name)
         if isinstance(value, kind):
             return value
         if value is not None:
             self.mistyped(name)
         return default
+
+    def put_back(self, *names: str) -> None:
+        """These were read, but the graph does not tell all that they say."""
+        self.consumed.difference_update(names)
 
     def declared_type(self, name: str) -> str:
         """`GetTypeName` gives the schema's type, which can differ from the authored one."""
@@ -192,6 +218,7 @@ class Attributes:
         return AXES.get(token, default)
 
     def targets(self, name: str) -> list[Any]:
+        self.consumed.add(name)
         try:
             return self.prim.GetRelationship(name).GetTargets() if name in self.authored else []
         except RuntimeError:
@@ -200,7 +227,7 @@ class Attributes:
             return []
 
     def setting(self, name: str, field: Field) -> list[Setting]:
-        read = self.vector if field.parameter.quantity.endswith("velocity") else self.number
+        read = self.vector if field.parameter.quantity.definition.type is tuple else self.number
         value = read(name, self.units.factor(field))
         return [Setting(field.parameter, value)] if value else []
 

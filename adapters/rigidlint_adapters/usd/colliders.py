@@ -5,7 +5,16 @@ from typing import Any
 from msgspec.structs import replace
 from pxr import Gf, UsdGeom
 
-from rigidlint.scene import Body, Collider, Geometry, Inertial, ReadIssueKind, Shape, Value
+from rigidlint.scene import (
+    Approximation,
+    Body,
+    Collider,
+    Geometry,
+    Inertial,
+    ReadIssueKind,
+    Shape,
+    Value,
+)
 from rigidlint.scene.poses import IDENTITY
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Attributes, Units
@@ -14,13 +23,30 @@ from rigidlint_adapters.usd.shapes import SHAPE_TYPES, lone_extent, read_shape, 
 from rigidlint_adapters.usd.traversal import Context, schemas_of
 
 APPROXIMATION = "physics:approximation"
+APPROXIMATIONS: dict[str, Approximation] = {
+    "none": "triangles",
+    "meshSimplification": "fewer triangles",
+    "convexHull": "hull",
+    "convexDecomposition": "several hulls",
+    "sdf": "distance field",
+    "boundingCube": "bounding box",
+    "boundingSphere": "bounding sphere",
+    "sphereFill": "several spheres",
+}
 Placed = list[tuple[Collider, Any]]  # with their matrices
 
 
 def read_approximation(attributes: Attributes, collider: Collider) -> None:
     if attributes.kind == "Mesh":
         token = attributes.get(APPROXIMATION, str)
-        collider.approximation = None if token is None else Value(token, APPROXIMATION)
+        if token is not None:
+            collider.approximation = Value(
+                APPROXIMATIONS.get(token, "unknown"), APPROXIMATION, token
+            )
+        if token is not None and token not in APPROXIMATIONS and collider.enabled:
+            detail = f"{APPROXIMATION} = {token} is no approximation that engines know."
+            remedy = f"use one of {', '.join(sorted(APPROXIMATIONS))}."
+            attributes.issues.add(ReadIssueKind.NO_SHAPE, detail, remedy, APPROXIMATION)
     elif collider.enabled:
         detail = f"MeshCollisionAPI is on a {attributes.kind}, which is no mesh."
         attributes.issues.add(ReadIssueKind.NO_SHAPE, detail, "remove MeshCollisionAPI.")

@@ -36,7 +36,7 @@ def group_filters(scene: Scene, groups: list[Attributes]) -> Iterator[Filter]:
         yield Filter(frozenset(members[key]), second, inverted)
 
 
-def pair_filters(scene: Scene, sources: list[Attributes]) -> Iterator[Filter]:
+def pair_filters(scene: Scene, sources: list[tuple[str, list[str]]]) -> Iterator[Filter]:
     ordered = sorted(scene.colliders if sources else (), key=lambda collider: collider.path + "/")
     paths = [collider.path + "/" for collider in ordered]
     bodies = {body.path: body for body in scene.bodies if body.enabled}
@@ -49,9 +49,6 @@ def pair_filters(scene: Scene, sources: list[Attributes]) -> Iterator[Filter]:
         jointed = robots[path].bodies if path in robots else ()
         return [*below, *(collider for body in jointed for collider in body.colliders)]
 
-    for source in sources:
-        targets = source.targets("physics:filteredPairs")
-        second = frozenset(
-            collider for path in targets for collider in colliders_of(source.context.name(path))
-        )
-        yield Filter(frozenset(colliders_of(source.identity()["path"])), second)
+    for source, targets in sources:
+        second = frozenset(collider for path in targets for collider in colliders_of(path))
+        yield Filter(frozenset(colliders_of(source)), second)

@@ -6,9 +6,20 @@ from typing import Any
 
 from pxr import Vt
 
-from rigidlint.scene import Axis, JointKind, Mimic, Motion, ReadIssueKind, Setting, Value
+from rigidlint.scene import (
+    Axis,
+    JointKind,
+    Mimic,
+    Motion,
+    Quantity,
+    ReadIssueKind,
+    Setting,
+    Value,
+    first_value,
+)
 from rigidlint_adapters.common.actuators import UNLIMITED, Actuator, Range
 from rigidlint_adapters.common.frames import UNIT_VECTORS
+from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import DEGREE, Attributes, Units
 from rigidlint_adapters.usd.schema import AXIS_FIELDS, DRIVE_FIELDS, DRIVES_ACCELERATION, AxisField
 
@@ -130,7 +141,9 @@ def stranded_gains(authored: frozenset[str], apis: frozenset[str]) -> list[str]:
 
 def check_drives(attributes: Attributes) -> None:
     for name in stranded_gains(attributes.authored, attributes.apis):
-        if (gain := attributes.any_number(name)) and gain.si:
+        gain = attributes.any_number(name)
+        attributes.put_back(name)
+        if gain and gain.si:
             api = f"PhysicsDriveAPI:{name.split(':')[1]}"
             detail = f"{name} = {gain.si:g} is written without {api}, so the joint has no drive."
             attributes.issues.add(
@@ -139,12 +152,25 @@ def check_drives(attributes: Attributes) -> None:
             return
 
 
+def add_spring_rest(attributes: Attributes, axes: list[Axis], *, in_degrees: bool) -> None:
+    """MuJoCo counts a spring's rest from the joint's zero, and the start pose lies at `mjc:ref`."""
+    if len(axes) != 1 or not (spring := first_value(axes[0].settings, Quantity.SPRING)):
+        return
+    rest, start = (attributes.get(name, float, 0.0) for name in (schema.SPRING_REST, "mjc:ref"))
+    attributes.put_back("mjc:ref")
+    is_radians = axes[0].motion == "turn" and not in_degrees
+    unit = 1.0 if is_radians else coordinate_unit(attributes.units, axes[0].motion)
+    if spring.si and rest != start:
+        value = Value((rest - start) * unit, schema.SPRING_REST, rest)
+        axes[0].settings.append(Setting(schema.SINGLE_FIELDS[schema.SPRING_REST], value))
+
+
 def read_mimics(attributes: Attributes, axes: list[Axis]) -> list[Mimic]:
     leaders = attributes.targets("newton:mimicJoint")
-    if not leaders or not axes or not attributes.flag("newton:mimicEnabled", True):
+    offset = attributes.get(schema.MIMIC_OFFSET, float, 0.0)
+    ratio = attributes.get(schema.MIMIC_RATIO, float, 1.0)
+    if not attributes.flag("newton:mimicEnabled", True) or not leaders or not axes:
         return []
-    offset = attributes.get("newton:mimicCoef0", float, 0.0)
-    ratio = attributes.get("newton:mimicCoef1", float, 1.0)
     return [
         Mimic(
             attributes.context.name(leaders[0]),
@@ -164,7 +190,7 @@ def read_actuator(attributes: Attributes) -> Actuator:
         return (low, high) if on else UNLIMITED
 
     affine = attributes.get("mjc:biasType", str) == "affine"
-    return Actuator(
+    actuator = Actuator(
         name=attributes.prim.GetName(),
         gear=[*numbers("gear"), 1.0][0],
         gain=[*numbers("gainPrm"), 1.0][0],
@@ -172,3 +198,10 @@ def read_actuator(attributes: Attributes) -> Actuator:
         force_range=limit("force"),
         control_range=limit("ctrl"),
     )
+    if not actuator.is_motor:
+        attributes.put_back("mjc:ctrlRange:min", "mjc:ctrlRange:max", "mjc:ctrlLimited")
+    if not actuator.is_plain or any(numbers("gainPrm")[1:]) or any(numbers("biasPrm")[3:]):
+        attributes.put_back("mjc:gainPrm", "mjc:biasPrm")
+    if attributes.get("mjc:biasType", str) not in (None, "none", "affine"):
+        attributes.put_back("mjc:biasType", "mjc:biasPrm")
+    return actuator

@@ -23,8 +23,15 @@ from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Attributes, Units
 from rigidlint_adapters.usd.composition import composition_issues, unit_issues
 from rigidlint_adapters.usd.filters import group_filters, pair_filters
-from rigidlint_adapters.usd.joints import check_drives, read_actuator, read_axes, read_mimics
+from rigidlint_adapters.usd.joints import (
+    add_spring_rest,
+    check_drives,
+    read_actuator,
+    read_axes,
+    read_mimics,
+)
 from rigidlint_adapters.usd.placement import Placement
+from rigidlint_adapters.usd.unexamined import unexamined_of
 
 SIDES = [
     tuple(f"physics:{name}{side}" for name in ("body", "localPos", "localRot")) for side in "01"
@@ -38,13 +45,21 @@ def self_and_above(path: str) -> list[str]:
 
 class Links:
     def __init__(
-        self, scene: Scene, stage: Any, placement: Placement, units: Units, reading: Reading
+        self,
+        scene: Scene,
+        stage: Any,
+        placement: Placement,
+        units: Units,
+        reading: Reading,
+        *,
+        animated: bool,
     ) -> None:
         self.scene, self.stage, self.placement = scene, stage, placement
-        self.units, self.reading = units, reading
+        self.units, self.reading, self.animated = units, reading, animated
+        self.mujoco_degrees = True  # whether the angles that MuJoCo compiles are in degrees
         self.joints: list[Attributes] = []
         self.groups: list[Attributes] = []
-        self.pairs: list[Attributes] = []
+        self.pairs: list[tuple[str, list[str]]] = []  # a path, and those that it may not touch
         self.actuators: list[Attributes] = []
         self.owned: list[tuple[Body | Collider, str]] = []
         self.mobile: list[Articulation] = []
@@ -52,19 +67,31 @@ class Links:
         self.bodies: dict[str, Body] = {}
         self.unopened: dict[str, ReadIssue] = {}
 
-    def note(self, attributes: Attributes) -> None:
+    def note(self, attributes: Attributes) -> bool:
+        """Whether the prim is one that is read after the walk."""
+        if schema.FILTERED_PAIRS in attributes.apis:
+            targets = map(attributes.context.name, attributes.targets(schema.FILTER_TARGETS))
+            self.pairs.append((attributes.identity()["path"], list(targets)))
         if attributes.kind in schema.JOINT_KINDS:
             self.joints.append(attributes)
         elif attributes.kind == "PhysicsCollisionGroup":
             self.groups.append(attributes)
         elif attributes.kind == "MjcActuator":
             self.actuators.append(attributes)
-        if schema.FILTERED_PAIRS in attributes.apis:
-            self.pairs.append(attributes)
+        else:
+            return False
+        return True
+
+    def finish(self, attributes: Attributes, entity: Entity | None) -> None:
+        self.scene.read_issues += attributes.issues_of(entity)
+        entities = {"": entity} if entity else {}
+        self.scene.unexamined += unexamined_of(attributes, entities, animated=self.animated)
 
     def note_owner(self, entity: Body | Collider, attributes: Attributes) -> None:
         if len(owners := attributes.targets("physics:simulationOwner")) == 1:
             self.owned.append((entity, str(owners[0])))
+        else:
+            attributes.put_back("physics:simulationOwner")
 
     def resolve(self) -> None:
         scene = self.scene
@@ -83,6 +110,8 @@ class Links:
         self.add_actuators()
         self.mark_mobility()
         scene.filters += [*group_filters(scene, self.groups), *pair_filters(scene, self.pairs)]
+        for attributes in (*self.actuators, *self.groups):
+            self.finish(attributes, None)
         self.bind_materials()
         self.find_strays()
         scene.read_issues += unit_issues(self.stage, scene, self.units)
@@ -99,6 +128,7 @@ class Links:
         causes: list[ReadIssue] = []
         first, second = (self.attach(attributes, names, causes) for names in SIDES)
         axes = read_axes(attributes, kind)
+        add_spring_rest(attributes, axes, in_degrees=self.mujoco_degrees)
         joint = Joint(
             **attributes.identity(),
             kind=kind,
@@ -112,7 +142,7 @@ class Links:
         )
         check_drives(attributes)
         self.scene.joints.append(joint)
-        self.scene.read_issues += attributes.issues_of(joint)
+        self.finish(attributes, joint)
         for cause in causes:
             cause.affects += (joint,)
         if (
@@ -174,13 +204,18 @@ class Links:
         return end
 
     def add_actuators(self) -> None:
+        driven = (
+            {j.path: j for j in self.scene.joints if len(j.axes) == 1} if self.actuators else {}
+        )
         acting = defaultdict(list)
         for attributes in self.actuators:
-            for target in attributes.targets("mjc:target")[:1]:
-                acting[str(target)].append(read_actuator(attributes))
-        for joint in self.scene.joints if acting else ():
-            if joint.path in acting and len(joint.axes) == 1:
-                joint.axes[0].settings += drive_settings(acting[joint.path], "MuJoCo")
+            targets = attributes.targets("mjc:target")
+            if targets and (joint := driven.get(str(targets[0]))):
+                acting[joint].append(read_actuator(attributes))
+            else:
+                attributes.put_back("mjc:target")
+        for joint, actuators in acting.items():
+            joint.axes[0].settings += drive_settings(actuators, "MuJoCo")
 
     def mark_mobility(self) -> None:
         bodies = {body for root in self.mobile for body in root.bodies}

@@ -77,6 +77,7 @@ class Locator:
         if not prim or prim.IsPseudoRoot():
             root = self.stage.GetRootLayer()
             return Location(file_of(root), 1 if self.lines(root) else None, entity.path)
+        field = field and field.removesuffix(".timeSamples")
         if field and Sdf.Path.IsValidNamespacedIdentifier(field) and prim.HasProperty(field):
             specs = prim.GetProperty(field).GetPropertyStack()
             if specs:

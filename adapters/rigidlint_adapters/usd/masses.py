@@ -1,6 +1,6 @@
 """MassAPI, and mass that is written where it does not count."""
 
-from math import isfinite
+from math import inf
 
 from pxr import Usd, Vt
 
@@ -31,6 +31,7 @@ def read_amount(
     if (declared := attributes.declared_type(name)) != "float":
         detail = f"{name} = {value.written:g} is written as {declared}, so OpenUSD ignores it."
         attributes.issues.add(ReadIssueKind.UNREAD_MASS, detail, "declare it as float.", name)
+        attributes.put_back(name)  # some engines read it all the same
         return None, ()
     samples: tuple[Value[float], ...] = ()
     if animated:
@@ -46,12 +47,13 @@ def read_amount(
 
 
 def read_inertial(attributes: Attributes, animated: bool) -> Inertial:
-    """Zeros, and a centre that is not finite, are how the schema says "unset"."""
+    """Zeros, and a centre at minus infinity, are how the schema says "unset"."""
     length, mass_unit = attributes.units
     mass, mass_samples = read_amount(attributes, MASS, mass_unit, animated)
     density, density_samples = read_amount(attributes, DENSITY, mass_unit / length**3, animated)
     inertial = Inertial(mass, density, samples=mass_samples + density_samples)
-    if (center := attributes.vector("physics:centerOfMass", length)) and isfinite(sum(center.si)):
+    inertial.mass_unreadable = attributes.issues.is_invalid(MASS)
+    if (center := attributes.vector("physics:centerOfMass", length)) and center.si != (-inf,) * 3:
         inertial.center = center
     factor = mass_unit * length**2
     if (moments := attributes.vector("physics:diagonalInertia", factor)) and any(moments.si):
@@ -62,7 +64,9 @@ def read_inertial(attributes: Attributes, animated: bool) -> Inertial:
     if bool(moments) != bool(axes) and not (inertial.inertia or inertial.axes):
         inertial.lone_placeholder = next(value.field for value in (moments, axes) if value)
     full = attributes.get("newton:inertia", (Vt.DoubleArray, Vt.FloatArray), ())
-    if len(full) == 6 and any(full):
+    if len(full) not in (0, 6):
+        attributes.put_back("newton:inertia")
+    elif any(full):
         xx, yy, zz, xy, xz, yz = (entry * factor for entry in full)
         tensor: Value[Vector] = Value(
             (xx, xy, xz, xy, yy, yz, xz, yz, zz), "newton:inertia", list(full)

@@ -1,5 +1,6 @@
 """One composed stage as a scene: the walk, and what each prim adds."""
 
+import re
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from rigidlint.scene import (
     Articulation,
     Body,
     BodyKind,
+    Collider,
     Entity,
     Inertial,
     Material,
@@ -17,6 +19,7 @@ from rigidlint.scene import (
     ReadIssueKind,
     Scene,
     Setting,
+    Unexamined,
     UnreadableError,
     Value,
 )
@@ -27,20 +30,17 @@ from rigidlint_adapters.usd.attributes import AXES, Attributes, read_units
 from rigidlint_adapters.usd.colliders import GeometryReader
 from rigidlint_adapters.usd.links import Links
 from rigidlint_adapters.usd.locations import Locator
-from rigidlint_adapters.usd.masses import DENSITY, MASS, material_density, read_mass
+from rigidlint_adapters.usd.masses import material_density, read_mass
+from rigidlint_adapters.usd.physics_names import EXAMINED_TYPES, ROLES
 from rigidlint_adapters.usd.placement import Placement
 from rigidlint_adapters.usd.traversal import Context, copies, is_only_animated, schemas_of
+from rigidlint_adapters.usd.unexamined import shapes_text, unexamined_of
 from rigidlint_adapters.usd.worlds import read_world
 
+ENCODED_NAME = re.compile(r"tn__(.*?)(?:_[^\W_]*)?$")  # of a name that is no identifier
 MAX_COPIES = 500_000  # of point instancers' prototypes with physics
-ROLES = frozenset(
-    {schema.BODY, schema.COLLISION, schema.MESH_COLLISION, schema.MASS}
-    | {schema.MATERIAL, schema.ARTICULATION, schema.FILTERED_PAIRS}
-)
-PHYSICS_TYPES = {*schema.JOINT_KINDS, "PhysicsScene", "PhysicsCollisionGroup", "MjcActuator"}
 BODY_SETTINGS = ("physics:velocity", "physics:angularVelocity", "physxRigidBody:")
 SELF_COLLISION = ("physxArticulation:enabledSelfCollisions", "newton:selfCollisionEnabled")
-NO_GRAVITY = "physxRigidBody:disableGravity"
 
 
 class StageReader:
@@ -56,11 +56,14 @@ class StageReader:
             dialect=schema.DIALECT,
             up=tuple(float(axis == up) for axis in range(3)),
             length_unit=Value(self.units.length, "metersPerUnit", authored=authored),
+            mass_unit=self.units.mass,
             locate=Locator(stage),
             visuals=lambda body: self.geometry.visuals(body, self.contexts[body]),
         )
-        self.links = Links(self.scene, stage, self.placement, self.units, reading)
         self.animated = any(layer.ListAllTimeSamples() for layer in stage.GetUsedLayers())
+        self.links = Links(
+            self.scene, stage, self.placement, self.units, reading, animated=self.animated
+        )
         self.varied: dict[Any, None] = {}  # prims with variant sets
         self.copy_count = 0
 
@@ -74,12 +77,9 @@ class StageReader:
                 self.varied[prim] = None
             if self.animated and context.posed and is_only_animated(prim):
                 context = replace(context, posed=False)
-            if (
-                kind in PHYSICS_TYPES
-                or not apis.isdisjoint(ROLES)
-                or (context.body and (prim.HasAttribute(MASS) or prim.HasAttribute(DENSITY)))
-            ):
-                self.visit(attributes := Attributes(prim, kind, apis, context, self.units))
+            attributes = Attributes(prim, kind, apis, context, self.units)
+            if kind in EXAMINED_TYPES or not apis.isdisjoint(ROLES) or any(attributes.physics):
+                self.visit(attributes)
                 context = attributes.context
             if kind == "PointInstancer":
                 stack += reversed(self.expand(prim, context))
@@ -107,40 +107,62 @@ class StageReader:
 
     def visit(self, attributes: Attributes) -> None:
         """Add all that a prim is. Its context becomes that of its children."""
-        scene, apis = self.scene, attributes.apis
-        self.links.note(attributes)
-        if attributes.kind in schema.JOINT_KINDS and apis.isdisjoint(ROLES):
+        is_linked = self.links.note(attributes)
+        if is_linked and attributes.apis.isdisjoint(ROLES):
             return
+        entities = self.add_entities(attributes)
+        if not is_linked:  # or else it is finished after the walk
+            blamed = next(iter(entities.values()), None)
+            self.scene.read_issues += attributes.issues_of(blamed)
+            self.scene.unexamined += unexamined_of(attributes, entities, animated=self.animated)
+
+    def add_entities(self, attributes: Attributes) -> dict[str, Entity]:
+        """By a word in the names of their own attributes. The first stands for the prim."""
+        scene, apis, entities = self.scene, attributes.apis, dict[str, Entity]()
         inertial = read_mass(attributes, self.animated)
+        if attributes.kind == "PhysicsScene":
+            scene.worlds.append(world := read_world(attributes, scene.up))
+            self.links.mujoco_degrees = attributes.get("mjc:compiler:angle", str) != "radian"
+            entities["scene"] = world
+        if schema.MATERIAL in apis:
+            settings = attributes.settings("physics:", "newton:", "mjc:")
+            settings += material_density(attributes)
+            scene.materials.append(material := Material(**attributes.identity(), settings=settings))
+            entities["material"] = material
         body = self.add_body(attributes, inertial or Inertial()) if schema.BODY in apis else None
-        entity: Entity | None = body
-        if schema.ARTICULATION in apis:
-            self.add_articulation(attributes, body)
-        context = attributes.context
-        if body and context.articulation:
-            context.articulation.bodies.append(body)
+        if body:
+            entities["rigidbody"] = body
+        root = self.add_articulation(attributes, body) if schema.ARTICULATION in apis else None
+        if body and attributes.context.articulation:
+            attributes.context.articulation.bodies.append(body)
         if schema.COLLISION in apis:
-            is_own = body and context.body in (body, None)
-            colliders = self.geometry.colliders(attributes, None if is_own else inertial)
-            scene.colliders += colliders
-            for collider in colliders:
-                self.links.note_owner(collider, attributes)
-            if context.body:
-                context.body.colliders += colliders
-            entity = body if body and colliders[0].shape else colliders[0]
+            collider = self.add_colliders(attributes, body, inertial)
+            own: dict[str, Entity] = {"collision": collider, "contact": collider}
+            entities = entities | own if collider.shape else own | entities
         elif schema.MESH_COLLISION in apis:
             detail = "It has MeshCollisionAPI without CollisionAPI, so it does not collide."
             attributes.issues.add(
                 ReadIssueKind.NO_SHAPE, detail, "apply PhysicsCollisionAPI as well."
             )
-        if schema.MATERIAL in apis:
-            settings = attributes.settings("physics:", "newton:", "mjc:")
-            settings += material_density(attributes)
-            scene.materials.append(entity := Material(**attributes.identity(), settings=settings))
-        if attributes.kind == "PhysicsScene":
-            scene.worlds.append(entity := read_world(attributes, scene.up))
-        if attributes.kind not in schema.JOINT_KINDS:
-            scene.read_issues += attributes.issues_of(entity)
+        return entities | {"articulation": root} if root else entities
+
+    def add_colliders(
+        self, attributes: Attributes, body: Body | None, inertial: Inertial | None
+    ) -> Collider:
+        """Gives the first: only a Points prim makes several."""
+        context = attributes.context
+        is_own = body and context.body in (body, None)
+        colliders = self.geometry.colliders(attributes, None if is_own else inertial)
+        self.scene.colliders += colliders
+        for collider in colliders:
+            self.links.note_owner(collider, attributes)
+        if context.body:
+            context.body.colliders += colliders
+        first = colliders[0]
+        if first.enabled and not first.shape and (shapes := shapes_text(attributes.prim)):
+            name = f"{schema.COLLISION} on {attributes.kind or 'a typeless prim'}"
+            self.scene.unexamined.append(Unexamined(first, name, shapes))
+        return first
 
     def add_body(self, attributes: Attributes, inertial: Inertial) -> Body:
         prim, context = attributes.prim, attributes.context
@@ -151,7 +173,7 @@ class StageReader:
             **attributes.identity(),
             pose=IDENTITY,
             inertial=inertial,
-            label=prim.GetMetadata("displayName") or "",
+            label=ENCODED_NAME.sub(r"\1", prim.GetMetadata("displayName") or prim.GetName()),
             kind=kind,
             enabled=enabled,
             parent=context.nearest_body,
@@ -164,8 +186,8 @@ class StageReader:
         while context.nearest_body and between and between != context.nearest_body.origin:
             body.resets_transform |= self.placement.transforms.GetLocalTransformation(between)[1]
             between = between.GetParent()
-        if attributes.flag(NO_GRAVITY, False):
-            body.settings.append(Setting(FALLS, Value(False, NO_GRAVITY, True)))
+        if attributes.flag(schema.NO_GRAVITY, False):
+            body.settings.append(Setting(FALLS, Value(False, schema.NO_GRAVITY, True)))
         self.scene.bodies.append(body)
         self.placement.waiting.append((body, self.placement.matrix(prim, context)))
         self.links.note_owner(body, attributes)
@@ -173,15 +195,21 @@ class StageReader:
         attributes.context = self.contexts[body] = replace(context, body=owner, nearest_body=body)
         return body
 
-    def add_articulation(self, attributes: Attributes, body: Body | None) -> None:
+    def add_articulation(self, attributes: Attributes, body: Body | None) -> Articulation:
+        switches = {
+            attributes.flag(name, True) for name in SELF_COLLISION if name in attributes.authored
+        }
+        if len(switches) > 1:  # the engines disagree, and the graph has one answer
+            attributes.put_back(*SELF_COLLISION)
         root = Articulation(
             **attributes.identity(),
             root=body,
             parent=attributes.context.articulation,
-            self_collision=all(attributes.flag(name, True) for name in SELF_COLLISION),
+            self_collision=all(switches),
             settings=attributes.settings("physxArticulation:"),
         )
         self.scene.articulations.append(root)
         if attributes.flag("newton:jointsAddMobility", False):
             self.links.mobile.append(root)
         attributes.context = replace(attributes.context, articulation=root)
+        return root

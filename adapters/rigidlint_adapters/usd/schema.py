@@ -5,21 +5,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from rigidlint.scene import Dialect, JointKind, Parameter, Topic
+from rigidlint.scene import Dialect, JointKind, Parameter, Quantity, Remedies
 from rigidlint_adapters.common import parameters as common
-
-DIALECT = Dialect(
-    name="USD",
-    zero_mass="unset",
-    gravity_follows_up=True,
-    needs_length_unit=True,
-    needs_convex=True,
-    has_kinematic=True,
-    quantities=common.JOINT_QUANTITIES
-    | {"static-friction", "dynamic-friction", "restitution", "iterations", "step-rate"}
-    | {"velocity", "angular-velocity", "target-velocity", "target", "break-force", "break-torque"}
-    | {"falls", "filters", "linear-damping", "angular-damping"},
-)
+from rigidlint_adapters.common.actuators import ACTUATOR_FIELDS
 
 PHYSICS_PREFIXES = ("physics", "physx", "newton", "mjc", "drive:", "limit:")
 ENGINES = {"physx": "PhysX", "newton": "Newton", "mjc": "MuJoCo", "urdf": "URDF"}
@@ -71,12 +59,8 @@ class AxisField(NamedTuple):
     in_degrees: bool = True
 
 
-def _solver(quantity: str, low: float = 0, high: float = inf, *sentinels: float) -> Parameter:
-    return Parameter(quantity, "solver", low, high, sentinels)
-
-
-def _amount(quantity: str, topic: Topic, *sentinels: float) -> Parameter:
-    return Parameter(quantity, topic, 0, sentinels=sentinels)
+def _ranged(quantity: Quantity, low: float = 0, high: float = inf, *sentinels: float) -> Parameter:
+    return Parameter(quantity, low, high, sentinels)
 
 
 def _owned(name: str, parameter: Parameter) -> Parameter:
@@ -90,60 +74,61 @@ _FIELDS = {
     "physics:staticFriction": Field(common.STATIC_FRICTION),
     "physics:dynamicFriction": Field(common.DYNAMIC_FRICTION),
     "physics:restitution": Field(common.RESTITUTION),
-    "physics:breakForce": Field(_amount("break-force", "joint", inf), 1, 1),
-    "physics:breakTorque": Field(_amount("break-torque", "joint", inf), 2, 1),
-    "physxRigidBody:linearDamping": Field(_amount("linear-damping", "body")),
-    "physxRigidBody:angularDamping": Field(Parameter("angular-damping", "body", 0, default=0.05)),
-    "physxRigidBody:cfmScale": Field(_solver("cfm-scale", 0, 1)),
+    "physics:breakForce": Field(_ranged(Quantity.BREAK_FORCE, 0, inf, inf), 1, 1),
+    "physics:breakTorque": Field(_ranged(Quantity.BREAK_TORQUE, 0, inf, inf), 2, 1),
+    "physxRigidBody:linearDamping": Field(_ranged(Quantity.LINEAR_DAMPING)),
+    "physxRigidBody:angularDamping": Field(_ranged(Quantity.ANGULAR_DAMPING)),
+    "physxRigidBody:cfmScale": Field(_ranged(Quantity.CFM_SCALE, 0, 1)),
     "physxRigidBody:maxDepenetrationVelocity": Field(
-        _solver("depenetration-speed", 0, inf, inf), 1
+        _ranged(Quantity.DEPENETRATION_SPEED, 0, inf, inf), 1
     ),
     **{
         f"{owner}:{name}": field
         for owner in ("physxRigidBody", "physxArticulation")
         for name, field in {
-            "solverPositionIterationCount": Field(_solver("iterations", 1, 255)),
-            "solverVelocityIterationCount": Field(_solver("velocity-iterations", 0, 255)),
-            "sleepThreshold": Field(_solver("sleep-energy"), length=2),
-            "stabilizationThreshold": Field(_solver("stabilization-energy"), length=2),
+            "solverPositionIterationCount": Field(_ranged(Quantity.ITERATIONS, 1, 255)),
+            "solverVelocityIterationCount": Field(_ranged(Quantity.VELOCITY_ITERATIONS, 0, 255)),
+            "sleepThreshold": Field(_ranged(Quantity.SLEEP_ENERGY), length=2),
+            "stabilizationThreshold": Field(_ranged(Quantity.STABILIZATION_ENERGY), length=2),
         }.items()
     },
-    **{
-        f"physxScene:{bound}{kind}IterationCount": Field(
-            _solver(f"{bound}-{kind.lower()}-iterations", low, 255)
-        )
-        for bound in ("min", "max")
-        for kind, low in (("Position", 1), ("Velocity", 0))
-    },
-    "physxScene:maxBiasCoefficient": Field(_solver("max-bias", 0, inf, inf)),
+    "physxScene:minPositionIterationCount": Field(
+        _ranged(Quantity.MIN_POSITION_ITERATIONS, 1, 255)
+    ),
+    "physxScene:maxPositionIterationCount": Field(
+        _ranged(Quantity.MAX_POSITION_ITERATIONS, 1, 255)
+    ),
+    "physxScene:minVelocityIterationCount": Field(
+        _ranged(Quantity.MIN_VELOCITY_ITERATIONS, 0, 255)
+    ),
+    "physxScene:maxVelocityIterationCount": Field(
+        _ranged(Quantity.MAX_VELOCITY_ITERATIONS, 0, 255)
+    ),
+    "physxScene:maxBiasCoefficient": Field(_ranged(Quantity.MAX_BIAS, 0, inf, inf)),
     "physxScene:timeStepsPerSecond": Field(common.STEP_RATE),
-    "physxCollision:restOffset": Field(_solver("rest-offset", -inf, inf, -inf), length=1),
-    "physxCollision:contactOffset": Field(_solver("contact-offset", 0, inf, -inf), length=1),
-    "newton:maxSolverIterations": Field(_solver("iterations", 0, inf, -1)),
-    "newton:timeStepsPerSecond": Field(_solver("step-rate", 1)),
-    "newton:contactMargin": Field(_solver("contact-margin"), length=1),
-    "newton:contactGap": Field(_solver("contact-gap", 0, inf, -inf), length=1),
-    "newton:torsionalFriction": Field(_amount("torsional-friction", "material")),
-    "newton:rollingFriction": Field(_amount("rolling-friction", "material")),
-    **{
-        f"newton:kamino:constraints:{name}": Field(_solver(f"kamino-{name}", 0, 1))
-        for name in ("alpha", "beta", "gamma")
-    },
-    **{
-        f"newton:xpbd:{name}Relaxation": Field(_solver(f"xpbd-{name}-relaxation", 0, 1))
-        for name in ("rigidContact", "jointLinear", "jointAngular")
-    },
-    **{
-        f"newton:xpbd:{name}Compliance": Field(_solver(f"xpbd-{name}-compliance"))
-        for name in ("jointLinear", "jointAngular")
-    },
+    "physxCollision:restOffset": Field(_ranged(Quantity.REST_OFFSET, -inf, inf, -inf), length=1),
+    "physxCollision:contactOffset": Field(_ranged(Quantity.CONTACT_OFFSET, 0, inf, -inf), length=1),
+    "newton:maxSolverIterations": Field(_ranged(Quantity.ITERATIONS, 0, inf, -1)),
+    "newton:timeStepsPerSecond": Field(_ranged(Quantity.STEP_RATE, 1)),
+    "newton:contactMargin": Field(_ranged(Quantity.CONTACT_MARGIN), length=1),
+    "newton:contactGap": Field(_ranged(Quantity.CONTACT_GAP, 0, inf, -inf), length=1),
+    "newton:torsionalFriction": Field(common.TORSIONAL_FRICTION),
+    "newton:rollingFriction": Field(common.ROLLING_FRICTION),
+    "newton:kamino:constraints:alpha": Field(_ranged(Quantity.KAMINO_ALPHA, 0, 1)),
+    "newton:kamino:constraints:beta": Field(_ranged(Quantity.KAMINO_BETA, 0, 1)),
+    "newton:kamino:constraints:gamma": Field(_ranged(Quantity.KAMINO_GAMMA, 0, 1)),
+    "newton:xpbd:rigidContactRelaxation": Field(_ranged(Quantity.XPBD_CONTACT_RELAXATION, 0, 1)),
+    "newton:xpbd:jointLinearRelaxation": Field(_ranged(Quantity.XPBD_LINEAR_RELAXATION, 0, 1)),
+    "newton:xpbd:jointAngularRelaxation": Field(_ranged(Quantity.XPBD_ANGULAR_RELAXATION, 0, 1)),
+    "newton:xpbd:jointLinearCompliance": Field(_ranged(Quantity.XPBD_LINEAR_COMPLIANCE)),
+    "newton:xpbd:jointAngularCompliance": Field(_ranged(Quantity.XPBD_ANGULAR_COMPLIANCE)),
     "mjc:option:iterations": Field(common.ITERATIONS),
-    "mjc:option:timestep": Field(_solver("time-step", common.ABOVE_ZERO)),
-    "mjc:torsionalfriction": Field(_amount("torsional-friction", "material")),
-    "mjc:rollingfriction": Field(_amount("rolling-friction", "material")),
+    "mjc:option:timestep": Field(_ranged(Quantity.TIME_STEP, common.ABOVE_ZERO)),
+    "mjc:torsionalfriction": Field(common.TORSIONAL_FRICTION),
+    "mjc:rollingfriction": Field(common.ROLLING_FRICTION),
 }
 FIELDS = {name: f._replace(parameter=_owned(name, f.parameter)) for name, f in _FIELDS.items()}
-MATERIAL_DENSITY = Field(Parameter("density", "material", 0, unit="kg/m³"), -3, 1)
+MATERIAL_DENSITY = Field(_ranged(Quantity.DENSITY), -3, 1)
 
 AXIS_NAMES = ("angular", "linear", "distance", "transX", "transY", "transZ", "rotX", "rotY", "rotZ")
 # Under `drive:<axis>:physics:`.
@@ -154,7 +139,7 @@ DRIVE_FIELDS = {
     "targetPosition": AxisField(common.TARGET, 0, 1),
     "targetVelocity": AxisField(common.TARGET_VELOCITY, 0, 1),
 }
-DRIVES_ACCELERATION = Parameter("drives-acceleration", "joint")
+DRIVES_ACCELERATION = Parameter(Quantity.DRIVES_ACCELERATION)
 
 # These apply to every free axis of their joint.
 _AXIS_FIELDS = {
@@ -164,7 +149,7 @@ _AXIS_FIELDS = {
     "newton:velocityLimit": AxisField(common.SPEED_LIMIT, 0, 1),
     "physxJoint:armature": AxisField(common.ARMATURE, 1, -1, in_degrees=False),
     "physxJoint:maxJointVelocity": AxisField(common.SPEED_LIMIT, 0, 1),
-    "physxJoint:jointFriction": AxisField(_amount("friction-coefficient", "joint")),
+    "physxJoint:jointFriction": AxisField(_ranged(Quantity.FRICTION_COEFFICIENT)),
     "mjc:damping": AxisField(common.DAMPING, 1, -1, in_degrees=False),
     "mjc:stiffness": AxisField(common.SPRING, 1, -1, in_degrees=False),
     "mjc:armature": AxisField(common.ARMATURE, 1, -1, in_degrees=False),
@@ -176,3 +161,42 @@ AXIS_FIELDS = {
     name: field._replace(parameter=_owned(name, field.parameter))
     for name, field in _AXIS_FIELDS.items()
 }
+
+# These are read by code of their own.
+GRAVITY = "physics:gravityMagnitude"
+NO_GRAVITY = "physxRigidBody:disableGravity"
+DRIVE_TYPE = "type"
+SPRING_REST = "mjc:springref"
+MIMIC_RATIO, MIMIC_OFFSET = "newton:mimicCoef1", "newton:mimicCoef0"
+FILTER_TARGETS = "physics:filteredPairs"
+SINGLE_FIELDS = {
+    GRAVITY: common.GRAVITY,
+    NO_GRAVITY: common.FALLS,
+    DRIVE_TYPE: DRIVES_ACCELERATION,
+    SPRING_REST: _owned(SPRING_REST, common.REST),
+    MIMIC_RATIO: common.MIMIC_RATIO,
+    MIMIC_OFFSET: common.MIMIC_OFFSET,
+    FILTER_TARGETS: common.COLLISION_FILTER,
+    "physics:density": MATERIAL_DENSITY.parameter,
+}
+
+DIALECT = Dialect(
+    name="USD",
+    zero_mass="unset",
+    gravity_follows_up=True,
+    needs_length_unit=True,
+    needs_convex=True,
+    has_kinematic=True,
+    fields=[
+        *((name, field.parameter) for name, field in FIELDS.items()),
+        *((name, field.parameter) for name, field in (DRIVE_FIELDS | AXIS_FIELDS).items()),
+        *SINGLE_FIELDS.items(),
+        *ACTUATOR_FIELDS.items(),
+    ],
+    joint_kinds=JOINT_KINDS.values(),
+    remedies=Remedies(
+        convex_mesh="apply MeshCollisionAPI and choose convexHull, convexDecomposition or sdf.",
+        engines_agree="make them agree. physics:, physx and newton: angles are in degrees, and "
+        "mjc: angles in radians.",
+    ),
+)

@@ -2,9 +2,10 @@
 
 from math import hypot, inf
 
-from rigidlint.scene import Setting, Value, Vector, World
+from rigidlint.scene import Quantity, Setting, Value, Vector, World
 from rigidlint_adapters.common.parameters import STEP_RATE
 from rigidlint_adapters.usd.attributes import Attributes
+from rigidlint_adapters.usd.schema import GRAVITY
 
 EARTH = 9.81
 
@@ -12,7 +13,7 @@ EARTH = 9.81
 def read_gravity(attributes: Attributes, up: Vector) -> Value[Vector]:
     """A zero direction means down, and a negative magnitude means Earth's."""
     direction = attributes.vector("physics:gravityDirection")
-    magnitude = attributes.number("physics:gravityMagnitude", attributes.units.length)
+    magnitude = attributes.number(GRAVITY, attributes.units.length)
     direction = direction if direction and any(direction.si) else None
     magnitude = magnitude if magnitude and not magnitude.si < 0 else None
     toward = direction.si if direction else tuple(-part for part in up)
@@ -20,7 +21,7 @@ def read_gravity(attributes: Attributes, up: Vector) -> Value[Vector]:
     gravity = tuple(part * strength + 0.0 for part in toward)
     if stated := magnitude or direction:
         return Value(gravity, stated.field, stated.written)
-    return Value(gravity, "physics:gravityMagnitude", authored=False)
+    return Value(gravity, GRAVITY, authored=False)
 
 
 def read_world(attributes: Attributes, up: Vector) -> World:
@@ -31,6 +32,6 @@ def read_world(attributes: Attributes, up: Vector) -> World:
         settings=settings,
         direction_field="physics:gravityDirection",
     )
-    if (step := world.setting("time-step")) and 0 < step.si < inf:
+    if (step := world.setting(Quantity.TIME_STEP)) and 0 < step.si < inf:
         settings.append(Setting(STEP_RATE, Value(1 / step.si, step.field, step.written)))
     return world

@@ -21,6 +21,7 @@ from rigidlint.scene import (
     ReadIssueKind,
     Scene,
     Shape,
+    Unexamined,
     Vector,
     World,
 )
@@ -37,6 +38,7 @@ from rigidlint_adapters.x3d.linker import Linker
 from rigidlint_adapters.x3d.model import LENGTH, MASS
 from rigidlint_adapters.x3d.nodes import Locator, Node, Site
 from rigidlint_adapters.x3d.survey import physics_nodes
+from rigidlint_adapters.x3d.unexamined import content_text, unexamined_of
 
 STRUCTURE = ("position", "orientation", "enabled", "geometry", "body1", "body2", "anchorPoint")
 MESH_FIELDS = ("geometry", "coord", "point", "coordIndex", "index", "height", "spine")
@@ -121,6 +123,11 @@ class SceneBuilder:
                 self.known_issues.add(issue)
                 self.scene.read_issues.append(issue)
 
+    def finish(self, entity: Entity, fields: Fields) -> None:
+        """Record what went wrong in a node, and what is left of it."""
+        self.blame(entity, fields.issues)
+        self.scene.unexamined += unexamined_of(fields, entity)
+
     def leave_out(self, entity: Body | Joint) -> None:
         if not entity.world:
             detail = "It is in no RigidBodyCollection, so it is never simulated."
@@ -133,10 +140,10 @@ class SceneBuilder:
         fields = Fields(node)
         settings, held = fields.settings(model.WORLD_FIELDS, defaults=True), fields.children()
         world = World(
-            **self.identity(node), gravity=fields.value("gravity", LENGTH), settings=settings
+            **self.identity(node), gravity=fields.value(model.GRAVITY, LENGTH), settings=settings
         )
         self.scene.worlds.append(world)
-        self.blame(world, fields.issues)
+        self.finish(world, fields)
         for member in (*held["bodies"], *held["joints"]):
             self.world_of.setdefault(member, world)
         return held["collider"]
@@ -150,8 +157,10 @@ class SceneBuilder:
             inertia=fields.value("inertia", MASS + LENGTH + LENGTH),
             axes=OWN_AXES,
         )
+        if fields.issues.is_invalid("mass"):
+            inertial.mass, inertial.mass_unreadable = None, True
         for shape in held["massDensityModel"][-1:]:
-            inertial.model = self.shape_of(shape, fields)
+            inertial.model, inertial.model_field = self.shape_of(shape, fields), "massDensityModel"
         body = self.bodies[node] = Body(
             **self.identity(node),
             pose=IDENTITY,
@@ -166,7 +175,7 @@ class SceneBuilder:
         )
         self.scene.bodies.append(body)
         self.placed.append((body, frame))
-        self.blame(body, fields.issues)
+        self.finish(body, fields)
         self.leave_out(body)
         body.colliders = [self.add_collider(child, body, frame) for child in held["geometry"]]
 
@@ -202,13 +211,17 @@ class SceneBuilder:
                 )
                 remedy = "put the offset on a collidable inside a CollidableOffset."
                 fields.complain(ReadIssueKind.POSE_CONFLICT, detail, remedy, "translation")
+                fields.consumed.discard("translation")
+            if link is node and body:
+                self.dismiss_rotation(fields, self.frames[frame][2])
             chain += held.get("collidable", [])[-1:]
             if link is chain[-1]:
-                collider.shape = self.final_shape(fields, held.get("shape", []))
+                collider.shape = self.final_shape(collider, fields, held.get("shape", []))
             wanted = (
                 p for p in fields.issues if collider.enabled or p.kind is not ReadIssueKind.NO_SHAPE
             )
             self.blame(collider, PendingIssues(wanted))
+            self.scene.unexamined += unexamined_of(fields, collider)
             collider.driven |= any(map(is_reshaped, held.get("shape", ())))
         assert frame is not None
         collider.enabled &= body is None or body.enabled
@@ -216,12 +229,25 @@ class SceneBuilder:
         self.placed.append((collider, frame))
         return collider
 
-    def final_shape(self, fields: Fields, shapes: list[Node]) -> Shape | None:
+    @staticmethod
+    def dismiss_rotation(fields: Fields, body_rotation: Vector) -> None:
+        """Editors copy a body's orientation to its collidable. Players differ on any other."""
+        if "rotation" in fields.node.values:
+            rotation = fields.rotation("rotation")
+            if rotation[3] and dist(rotation, body_rotation) > SAME_PLACE:
+                fields.consumed.discard("rotation")
+
+    def final_shape(self, collider: Collider, fields: Fields, shapes: list[Node]) -> Shape | None:
         for shape in map(Fields, shapes[-1:]):
             geometry = shape.children()["geometry"]
             fields.issues += [p for p in shape.issues if p.kind is not ReadIssueKind.UNKNOWN_FIELD]
             if geometry:
-                return self.shape_of(geometry[-1], fields)
+                node = geometry[-1]
+                if not (found := self.shape_of(node, fields)) and node.kind not in WITHOUT_SURFACE:
+                    self.scene.unexamined.append(
+                        Unexamined(collider, node.kind, content_text(node))
+                    )
+                return found
         if not fields.issues:
             fields.complain(
                 ReadIssueKind.NO_SHAPE, "It has no geometry.", "give it a Shape with one."
@@ -249,7 +275,7 @@ class SceneBuilder:
             settings=fields.settings(model.JOINT_FIELDS),
         )
         self.scene.joints.append(joint)
-        self.blame(joint, fields.issues)
+        self.finish(joint, fields)
         self.leave_out(joint)
 
     def add_material(self, node: Node) -> tuple[Material, dict[Node, bool]]:
@@ -268,6 +294,7 @@ class SceneBuilder:
                     f"did you mean {guess}?",
                     "appliedParameters",
                 )
+        fields.consumed.discard("appliedParameters")  # only its spelling is checked
         members: dict[Node, bool] = {}
         spaces = [(fields, True)]
         for space, outer in spaces:
@@ -276,7 +303,7 @@ class SceneBuilder:
                 if child.kind == "CollisionSpace" and child not in members:
                     spaces.append((Fields(child), enabled))
                 members[child] = enabled or members.get(child, False)
-            self.blame(material, space.issues)
+            self.finish(material, space)
         self.scene.materials.append(material)
         return material, {
             child: on for child, on in members.items() if child.kind in model.COLLIDABLES

@@ -5,8 +5,9 @@ from math import prod
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
-from rigidlint.scene import ReadIssueKind, Setting, Value
+from rigidlint.scene import Parameter, ReadIssueKind, Setting, Value
 from rigidlint.scene.spelling import nearest
 from rigidlint_adapters.common.issues import PendingIssues
 from rigidlint_adapters.x3d import model
@@ -31,14 +32,22 @@ def default_of(kind: str, name: str, before_4: bool) -> Any:
     return parser_for(field_type)(flat)
 
 
+@cache
+def with_default(parameter: Parameter, kind: str, name: str, before_4: bool) -> Parameter:
+    """Defaults differ between nodes and versions, so they come from the object model."""
+    default = default_of(kind, name, before_4)
+    return replace(parameter, default=() if isinstance(default, np.ndarray) else default)
+
+
 class Fields:
     """Read issues wait in `issues` until there is an entity to blame."""
 
-    __slots__ = ("declared", "issues", "node")
+    __slots__ = ("consumed", "declared", "issues", "node")
 
     def __init__(self, node: Node) -> None:
         self.node, self.declared = node, model.declarations(node.kind)
         self.issues = PendingIssues()
+        self.consumed: set[str] = set()  # the authored fields that have been read
         if not node.values.keys() <= self.declared.keys():
             self.check_names()
 
@@ -70,6 +79,7 @@ class Fields:
         driven = name in node.driven
         if name in node.values:
             field_type = self.declared[name][0]
+            self.consumed.add(name)
             try:
                 written = parser_for(field_type)(node.values[name])
             except NOT_ITS_TYPE:
@@ -124,7 +134,10 @@ class Fields:
             )
         elif value.written in field.parameter.sentinels:
             value.si = value.written
-        return Setting(field.parameter, value)
+        node = self.node
+        return Setting(
+            with_default(field.parameter, node.kind, name, node.document.before_4), value
+        )
 
     def settings(self, table: dict[str, model.Field], *, defaults: bool = False) -> list[Setting]:
         names = table if defaults else [name for name in self.node.values if name in table]

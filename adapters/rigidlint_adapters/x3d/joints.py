@@ -1,9 +1,13 @@
 """The freedoms of the six joints. Angles and separations are body2's, relative to body1."""
 
-from rigidlint.scene import Axis
+from rigidlint.scene import Axis, Setting
 from rigidlint_adapters.common.frames import free_axes
 from rigidlint_adapters.x3d import model
 from rigidlint_adapters.x3d.fields import Fields
+
+
+def axis_settings(fields: Fields, table: dict[str, model.Field], number: int) -> list[Setting]:
+    return fields.settings({name.format(number): field for name, field in table.items()})
 
 
 def read_axes(fields: Fields) -> list[Axis]:
@@ -27,7 +31,7 @@ def read_axes(fields: Fields) -> list[Axis]:
             Axis(
                 "turn",
                 value(f"motor{n}Axis"),
-                settings=fields.settings({f"axis{n}Torque": model.MOTOR_TORQUE}),
+                settings=axis_settings(fields, model.MOTOR_FIELDS, n),
             )
             for n in range(1, min(fields["enabledAxes"], 3) + 1)
         ]
@@ -38,9 +42,9 @@ def read_axes(fields: Fields) -> list[Axis]:
             value("maxAngle1", model.ANGLE),
         )
         for n, axis in enumerate(axes, 1):
-            motor = {
-                f"desiredAngularVelocity{n}": model.MOTOR_SPEED,
-                f"maxTorque{n}": model.MOTOR_LIMIT,
-            }
-            axis.settings = [setting for setting in fields.settings(motor) if setting.value.si]
+            axis.settings = [
+                setting
+                for setting in axis_settings(fields, model.WHEEL_FIELDS, n)
+                if setting.value.si
+            ]
     return axes

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from rigidlint.scene import Dialect, JointKind, Parameter
+from rigidlint.scene import Dialect, JointKind, Parameter, Quantity, Remedies
 from rigidlint_adapters.common import parameters as common
 
 with redirect_stdout(io.StringIO()):  # it prints a banner
@@ -107,73 +107,74 @@ LENGTH, ANGLE, MASS, FORCE = ("length",), ("angle",), ("mass",), ("force",)
 TORQUE = FORCE + LENGTH
 
 SLEEP_FIELDS = {
-    "autoDisable": Field(Parameter("auto-disable", "solver")),
-    "disableTime": Field(Parameter("sleep-time", "solver", 0)),
-    "disableLinearSpeed": Field(Parameter("sleep-linear-speed", "solver", 0, unit="m/s"), LENGTH),
-    "disableAngularSpeed": Field(
-        Parameter("sleep-angular-speed", "solver", 0, unit="rad/s"), ANGLE
-    ),
+    "autoDisable": Field(Parameter(Quantity.AUTO_DISABLE)),
+    "disableTime": Field(Parameter(Quantity.SLEEP_TIME, 0)),
+    "disableLinearSpeed": Field(Parameter(Quantity.SLEEP_LINEAR_SPEED, 0), LENGTH),
+    "disableAngularSpeed": Field(Parameter(Quantity.SLEEP_ANGULAR_SPEED, 0), ANGLE),
 }
 WORLD_FIELDS = SLEEP_FIELDS | {
-    "enabled": Field(Parameter("enabled", "solver", default=True)),
+    "enabled": Field(Parameter(Quantity.ENABLED)),
     "iterations": Field(common.ITERATIONS),
-    "errorCorrection": Field(Parameter("error-correction", "solver", 0, 1)),
-    "constantForceMix": Field(Parameter("constant-force-mix", "solver", 0)),
-    "contactSurfaceThickness": Field(Parameter("contact-thickness", "solver", 0, unit="m"), LENGTH),
-    "maxCorrectionSpeed": Field(
-        Parameter("correction-speed", "solver", 0, inf, (-1,), "m/s"), LENGTH
-    ),
+    "errorCorrection": Field(Parameter(Quantity.ERROR_CORRECTION, 0, 1)),
+    "constantForceMix": Field(Parameter(Quantity.CONSTANT_FORCE_MIX, 0)),
+    "contactSurfaceThickness": Field(Parameter(Quantity.CONTACT_THICKNESS, 0), LENGTH),
+    "maxCorrectionSpeed": Field(Parameter(Quantity.CORRECTION_SPEED, 0, inf, (-1,)), LENGTH),
 }
 BODY_FIELDS = SLEEP_FIELDS | {
-    "linearDampingFactor": Field(Parameter("linear-damping-factor", "body", 0, 1, default=0.001)),
-    "angularDampingFactor": Field(Parameter("angular-damping-factor", "body", 0, 1, default=0.001)),
-    "autoDamp": Field(Parameter("auto-damp", "body")),
-    "finiteRotationAxis": Field(Parameter("finite-rotation-axis", "body")),
+    "linearDampingFactor": Field(Parameter(Quantity.LINEAR_DAMPING_FACTOR, 0, 1)),
+    "angularDampingFactor": Field(Parameter(Quantity.ANGULAR_DAMPING_FACTOR, 0, 1)),
+    "autoDamp": Field(Parameter(Quantity.AUTO_DAMP)),
+    "finiteRotationAxis": Field(Parameter(Quantity.FINITE_ROTATION_AXIS)),
     "linearVelocity": Field(common.VELOCITY, LENGTH),
     "angularVelocity": Field(common.ANGULAR_VELOCITY, ANGLE),
-    "forces": Field(Parameter("forces", "body"), FORCE),
-    "torques": Field(Parameter("torques", "body"), TORQUE),
+    "forces": Field(Parameter(Quantity.FORCES), FORCE),
+    "torques": Field(Parameter(Quantity.TORQUES), TORQUE),
     "useGlobalGravity": Field(common.FALLS),
 }
 CONTACT_FIELDS = {
     "bounce": Field(common.RESTITUTION),
     "frictionCoefficients": Field(common.DYNAMIC_FRICTION),
-    "minBounceSpeed": Field(Parameter("bounce-speed", "material", 0, unit="m/s"), LENGTH),
-    "softnessConstantForceMix": Field(Parameter("contact-force-mix", "material", 0, 1)),
-    "softnessErrorCorrection": Field(Parameter("contact-error-correction", "material", 0, 1)),
-    "slipFactors": Field(Parameter("slip", "material")),
-    "surfaceSpeed": Field(Parameter("surface-speed", "material"), LENGTH),
+    "minBounceSpeed": Field(Parameter(Quantity.BOUNCE_SPEED, 0), LENGTH),
+    "softnessConstantForceMix": Field(Parameter(Quantity.CONTACT_FORCE_MIX, 0, 1)),
+    "softnessErrorCorrection": Field(Parameter(Quantity.CONTACT_ERROR_CORRECTION, 0, 1)),
+    "slipFactors": Field(Parameter(Quantity.SLIP)),
+    "surfaceSpeed": Field(Parameter(Quantity.SURFACE_SPEED), LENGTH),
 }
 # 3.15 is still a way to write pi.
-_ANGLE = Field(
-    Parameter("angle", "joint", -pi - 0.01, pi + 0.01, unit="rad", tolerated=True), ANGLE
-)
-_SEPARATION = Field(Parameter("separation", "joint", 0, unit="m", tolerated=True), LENGTH)
+_ANGLE = Field(Parameter(Quantity.ANGLE, -pi - 0.01, pi + 0.01, tolerated=True), ANGLE)
+_SEPARATION = Field(Parameter(Quantity.SEPARATION, 0, tolerated=True), LENGTH)
 JOINT_FIELDS = {
     **{
-        f"stop{axis}{name}": Field(
-            Parameter(f"stop{axis}-{quantity}", "joint", 0, high, default=usual)
-        )
+        f"stop{axis}{name}": Field(Parameter(Quantity[f"STOP{axis}_{quantity}"], 0, 1))
         for axis in ("", "1", "2", "3")
-        for name, quantity, high, usual in (
-            ("Bounce", "bounce", 1, 0),
-            ("ErrorCorrection", "error-correction", 1, 0.8),
-            ("ConstantForceMix", "force-mix", inf, 0.001),
+        for name, quantity in (
+            ("Bounce", "BOUNCE"),
+            ("ErrorCorrection", "ERROR_CORRECTION"),
         )
     },
+    "stop1ConstantForceMix": Field(Parameter(Quantity.STOP1_FORCE_MIX, 0)),
     **dict.fromkeys(("minAngle", "maxAngle", "minAngle1", "maxAngle1"), _ANGLE),
-    **dict.fromkeys(("axis1Angle", "axis2Angle", "axis3Angle"), _ANGLE),
     **dict.fromkeys(("minSeparation", "maxSeparation"), _SEPARATION),
-    "suspensionErrorCorrection": Field(
-        Parameter("suspension-error-correction", "joint", 0, 1, default=0.8)
-    ),
-    "suspensionForce": Field(Parameter("suspension-force", "joint", 0), FORCE),
-    "sliderForce": Field(Parameter("slider-force", "joint"), FORCE),
-    "enabledAxes": Field(Parameter("enabled-axes", "joint", 0, 3)),
+    "suspensionErrorCorrection": Field(Parameter(Quantity.SUSPENSION_ERROR_CORRECTION, 0, 1)),
+    "suspensionForce": Field(Parameter(Quantity.SUSPENSION_FORCE, 0), FORCE),
+    "sliderForce": Field(Parameter(Quantity.SLIDER_FORCE, joint_kind="slider"), FORCE),
+    "enabledAxes": Field(Parameter(Quantity.ENABLED_AXES, 0, 3)),
 }
-MOTOR_TORQUE = Field(Parameter("torque", "joint"), TORQUE)
-MOTOR_SPEED = Field(common.TARGET_VELOCITY, ANGLE)
-MOTOR_LIMIT = Field(replace(common.MAX_FORCE, sentinels=()), TORQUE)
+# Those of one axis, with `{}` in place of its number.
+MOTOR_FIELDS = {
+    "axis{}Torque": Field(Parameter(Quantity.TORQUE, joint_kind="motor"), TORQUE),
+    "axis{}Angle": Field(
+        replace(_ANGLE.parameter, quantity=Quantity.MOTOR_ANGLE, joint_kind="motor"), ANGLE
+    ),
+}
+WHEEL_FIELDS = {
+    "desiredAngularVelocity{}": Field(
+        replace(common.TARGET_VELOCITY, joint_kind="double-hinge"), ANGLE
+    ),
+    "maxTorque{}": Field(Parameter(Quantity.MAX_FORCE, 0, joint_kind="double-hinge"), TORQUE),
+}
+GRAVITY = "gravity"
+_TABLES = (WORLD_FIELDS, BODY_FIELDS, CONTACT_FIELDS, JOINT_FIELDS, MOTOR_FIELDS, WHEEL_FIELDS)
 
 DIALECT = Dialect(
     name="X3D",
@@ -182,10 +183,10 @@ DIALECT = Dialect(
     joins_world=False,
     reversed_slider_is_free=True,
     full_turn_is_free=True,
-    quantities=frozenset(
-        field.parameter.quantity
-        for fields in (WORLD_FIELDS, BODY_FIELDS, CONTACT_FIELDS, JOINT_FIELDS)
-        for field in (*fields.values(), MOTOR_TORQUE)
-    )
-    | {"motor"},
+    fields=[
+        (GRAVITY, common.GRAVITY),
+        *((name, field.parameter) for table in _TABLES for name, field in table.items()),
+    ],
+    joint_kinds=JOINT_KINDS.values(),
+    remedies=Remedies(state_inertia="give each body an inertia or a massDensityModel."),
 )

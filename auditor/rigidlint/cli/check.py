@@ -20,7 +20,6 @@ def check(paths: tuple[str, ...], **options: Any) -> None:
             configs,
             runner,
             baseline,
-            ledger="masses" if drawn else None,
             pictures=drawn,
         )
     finish(report, configs, options)

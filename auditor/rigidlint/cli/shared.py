@@ -44,6 +44,15 @@ def parse_packages(
     return {name: folder for name, _, folder in pairs}
 
 
+def parse_variants(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
+    pairs = [item.partition("=") for item in given]
+    if not all(name and variant for name, _, variant in pairs):
+        raise click.BadParameter("write SET=NAME, such as Physics=PhysX")
+    return {name.strip(): variant.strip() for name, _, variant in pairs}
+
+
 def output_options(*formats: str) -> list[Any]:
     return [
         click.option(
@@ -84,6 +93,14 @@ READING = [
     ),
     click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
 ]
+VARIANT = click.option(
+    "--variant",
+    "variants",
+    metavar="SET=NAME",
+    multiple=True,
+    callback=parse_variants,
+    help="Choose this variant wherever there is such a set.",
+)
 JUDGING = [
     click.option(
         "--select",

@@ -64,8 +64,32 @@ _RULES: dict[str, tuple[Severity, str]] = {
         "A joint's gains, damping, friction, armature, limits on effort and speed, or mimic differ."
         "\n\nValues that survive only in one engine's attributes are a warning.",
     ),
-    "contact-changed": ("warning", "Friction, restitution or the pairs that may collide differ."),
-    "world-changed": ("error", "Gravity differs. A difference in solver settings is a warning."),
+    "contact-changed": (
+        "warning",
+        "Friction, another property of a surface, or the pairs that may collide differ."
+        "\n\nIt is an error within one format, and where both formats state the value.",
+    ),
+    "world-changed": (
+        "error",
+        "Gravity, or a force or damping on a body, differs.\n\n"
+        "A setting that only tunes a solver is a warning.",
+    ),
+    "unexamined-changed": (
+        "error",
+        "Physics that rigidlint does not examine has another value, or only one side has it.\n\n"
+        "Within one format it is compared by name and value, since its effect is not known.",
+    ),
+    "not-compared": (
+        "warning",
+        "Physics that rigidlint does not examine cannot be compared.\n\n"
+        "That is so between two formats, and for figures where the units or the up axis differ. "
+        "With no error beside it, the pair is `incomplete` until the finding is waived.",
+    ),
+    "variant-unpaired": (
+        "warning",
+        "Only one side has a variant that can change physics, so it was not compared.\n\n"
+        "It is an info if that is the converted side, and an error if nothing else has physics.",
+    ),
     "not-expressible": ("info", "The converted format has no place for something in the source."),
     "match-ambiguous": ("warning", "Several bodies fit equally well, so their pairing is a guess."),
     "fault-introduced": (

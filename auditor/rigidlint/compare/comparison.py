@@ -1,7 +1,6 @@
-"""Runs every comparison on two scenes, and turns what differs into findings."""
+"""Runs every check on two scenes, and turns what differs into findings."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 
 from msgspec.structs import replace
 
@@ -10,46 +9,20 @@ from rigidlint.compare.checks.bodies import compare_kinds, compare_placement, co
 from rigidlint.compare.checks.colliders import compare_colliders
 from rigidlint.compare.checks.contacts import compare_contacts
 from rigidlint.compare.checks.explained import Explained
-from rigidlint.compare.checks.freedoms import key_of
+from rigidlint.compare.checks.faults import introduced_faults, unread_content
 from rigidlint.compare.checks.joints import compare_joints
 from rigidlint.compare.checks.masses import compare_masses
+from rigidlint.compare.checks.unexamined import compare_unexamined
+from rigidlint.compare.checks.variants import compare_variant_sets
 from rigidlint.compare.checks.worlds import compare_worlds
 from rigidlint.compare.differences import HINTS, Difference
 from rigidlint.compare.match.pairing import Pairing
-from rigidlint.findings.builder import Raised, build_finding, findings_by_origin, place_of
+from rigidlint.findings.builder import Raised, build_finding, place_of
 from rigidlint.findings.faults import Fault
 from rigidlint.findings.records import Copy, Finding
 from rigidlint.findings.wording import plural
 from rigidlint.rules import Rule
-from rigidlint.rules.engine import faults_of
 from rigidlint.rules.settings import RuleSettings
-from rigidlint.scene import Body, Collider, Joint, ReadIssueKind
-
-UNREAD = "reference-unresolved"
-
-
-def to_finding(pairing: Pairing, difference: Difference, settings: RuleSettings) -> Finding:
-    """It stands in the converted scene, unless it is about something that only the source has."""
-    entities, fields = (difference.source, difference.converted), difference.fields
-    side = 1 if difference.converted else 0
-    subject = entities[side]
-    assert subject
-    fault = Fault(subject, difference.message, HINTS[difference.cause], fields[side])
-    severity = difference.severity or DIFF_RULES[difference.rule].severity
-    raised = Raised(difference.rule, severity, fault)
-    finding = build_finding(pairing.scenes[side].scene, raised, settings.severities)
-    finding.field, finding.cause = (
-        difference.what if difference.values else fields[1],
-        difference.cause,
-    )
-    if difference.source:
-        finding.source = place_of(pairing.source.scene, difference.source, fields[0])
-    if difference.values:
-        (finding.source_value, finding.converted_value), finding.note = (
-            difference.values,
-            difference.note,
-        )
-    return finding
 
 
 def find_differences(pairing: Pairing) -> list[Difference]:
@@ -58,7 +31,7 @@ def find_differences(pairing: Pairing) -> list[Difference]:
     explained = Explained.by_geometry(pairing, geometry)
     kinds = list(compare_kinds(pairing, explained))
     explained = explained.with_kinds(pairing, kinds)
-    return [
+    examined = [
         *compare_placement(pairing),
         *compare_presence(pairing),
         *geometry,
@@ -68,12 +41,37 @@ def find_differences(pairing: Pairing) -> list[Difference]:
         *compare_contacts(pairing),
         *compare_worlds(pairing),
     ]
+    return [*examined, *compare_unexamined(pairing, examined)]
 
 
-def differences(pairing: Pairing, settings: RuleSettings) -> list[Finding]:
+def to_finding(pairing: Pairing, difference: Difference, settings: RuleSettings) -> Finding:
+    """It stands in the converted scene, unless it is about something that only the source has."""
+    side = 1 if difference.converted else 0
+    subject, field = difference.converted or difference.source, difference.fields[side]
+    assert subject
+    hint = difference.hint or HINTS[difference.cause]
+    fault = Fault(subject, difference.message, hint, field, incomplete=difference.incomplete)
+    raised = Raised(
+        difference.rule, difference.severity or DIFF_RULES[difference.rule].severity, fault
+    )
+    finding = build_finding(pairing.scenes[side].scene, raised, settings.severities)
+    finding.key, finding.cause = str(difference.key), difference.cause
+    if difference.source:
+        finding.source = place_of(pairing.source.scene, difference.source, difference.fields[0])
+    if difference.values:
+        finding.field, finding.note = difference.shown_as, difference.note
+        finding.source_value, finding.converted_value = difference.values
+    return finding
+
+
+def merged(
+    pairing: Pairing, differences: Iterable[Difference], settings: RuleSettings
+) -> list[Finding]:
+    """A finding for each difference, or for all that are alike and to be said `once`."""
     findings: dict[Hashable, Finding] = {}
-    for found in (d for d in find_differences(pairing) if settings.wants(d.rule)):
-        key = (found.rule, found.what, found.cause or found.values) if found.once else found
+    for found in differences:
+        likeness = found.rule, found.key, found.cause or found.values or found.note
+        key = likeness if found.once else found
         if key not in findings:
             findings[key] = to_finding(pairing, found, settings)
         elif subject := found.converted or found.source:
@@ -81,63 +79,20 @@ def differences(pairing: Pairing, settings: RuleSettings) -> list[Finding]:
     return list(findings.values())
 
 
-def subject_of(pairing: Pairing, raised: Raised) -> Hashable:
-    """The rule, with what the fault is about in terms that both scenes share."""
-    entity = raised.fault.entity
-    if isinstance(entity, Joint):
-        return raised.rule, key_of(pairing, entity)
-    if isinstance(entity, Body | Collider):
-        return raised.rule, pairing.number[entity if isinstance(entity, Body) else entity.body]
-    return raised.rule, type(entity)
-
-
-def introduced_faults(
-    pairing: Pairing, rules: Mapping[str, Rule], settings: RuleSettings
-) -> Iterator[Finding]:
-    """Only rules that can give an error run, and on the source only those that did."""
-    severe = {
-        n for n, rule in rules.items() if settings.severities.get(n, rule.severity) == "error"
-    }
-    checks = replace(settings, selected=(*severe, "mass-ignored", "gravity-implausible"))
-    errors = [
-        raised
-        for raised in faults_of(pairing.converted.physics, rules, checks)
-        if settings.severities.get(raised.rule, raised.severity) == "error"
-        if not (raised.fault.incomplete and raised.rule == UNREAD)
-    ]
-    if errors:
-        checks = replace(settings, selected=tuple({raised.rule for raised in errors}))
-        known = {
-            subject_of(pairing, found) for found in faults_of(pairing.source.physics, rules, checks)
-        }
-        new = [found for found in errors if subject_of(pairing, found) not in known]
-        for finding in findings_by_origin(
-            pairing.converted.scene, new, settings.severities
-        ).values():
-            yield replace(
-                finding,
-                rule="fault-introduced",
-                severity=settings.severities.get("fault-introduced", finding.severity),
-                message=f"{finding.rule}, which the source does not have: {finding.message}",
-                field=finding.rule,
-            )
-
-
-def unread(
-    pairing: Pairing, rules: Mapping[str, Rule], settings: RuleSettings
-) -> tuple[list[Finding], int]:
-    """What only one side could not open, and how much both could not."""
-    texts = [
-        Counter(p.detail for p in s.scene.read_issues if p.kind is ReadIssueKind.UNOPENED)
-        for s in pairing.scenes
-    ]
-    shared = texts[0] & texts[1]
-    findings: list[Finding] = []
-    for side in pairing.scenes if texts[0] != texts[1] else ():
-        faults = faults_of(side.physics, rules, replace(settings, selected=()))
-        own = (found for found in faults if found.fault.message not in shared)
-        findings += findings_by_origin(side.scene, own, settings.severities).values()
-    return findings, shared.total()
+def compare(
+    pairing: Pairing,
+    rules: Mapping[str, Rule],
+    settings: RuleSettings,
+    chosen_sets: Collection[str],
+) -> list[Finding]:
+    """`rules` are those of `check`, which say what was not read and which faults are new."""
+    differences = [*find_differences(pairing), *compare_variant_sets(pairing, chosen_sets)]
+    wanted = (found for found in differences if settings.wants(found.rule))
+    findings = [*unread_content(pairing, rules, settings), *merged(pairing, wanted, settings)]
+    if settings.wants("fault-introduced"):
+        findings += introduced_faults(pairing, rules, settings)
+    variant = pairing.converted.scene.variant or pairing.source.scene.variant
+    return [replace(finding, variant=finding.variant or variant) for finding in findings]
 
 
 def renames(pairing: Pairing) -> dict[str, str]:
@@ -149,7 +104,7 @@ def renames(pairing: Pairing) -> dict[str, str]:
     }
 
 
-def tolerated(pairing: Pairing, renamed: int, unopened: int) -> list[str]:
+def tolerated(pairing: Pairing, renamed: int) -> list[str]:
     source, converted = (side.scene for side in pairing.scenes)
     merged = sum(len(ours) - len(theirs) for ours, theirs in zip(*pairing.members))
     notes = {
@@ -157,18 +112,5 @@ def tolerated(pairing: Pairing, renamed: int, unopened: int) -> list[str]:
         f"{plural(abs(merged), 'welded link')} {'merged' if merged > 0 else 'split off'}": merged,
         "another unit of length": source.length_unit.si != converted.length_unit.si,
         "another up axis": pairing.source.down @ pairing.converted.down < 0.5,
-        f"{plural(unopened, 'reference')} unread on both sides": unopened,
     }
     return [note for note, holds in notes.items() if holds]
-
-
-def compare(
-    pairing: Pairing, rules: Mapping[str, Rule], settings: RuleSettings
-) -> tuple[list[Finding], dict[str, str], list[str]]:
-    """The findings, the renamed bodies, and the harmless changes."""
-    findings, unopened = unread(pairing, rules, settings)
-    findings += differences(pairing, settings)
-    if settings.wants("fault-introduced"):
-        findings += introduced_faults(pairing, rules, settings)
-    renamed = renames(pairing)
-    return findings, renamed, tolerated(pairing, len(renamed), unopened)

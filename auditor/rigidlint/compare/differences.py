@@ -18,7 +18,7 @@ HINTS = {
     "degrees-radians": "convert angles, and gains per angle, between degrees and radians.",
     "length-unit": "scale the lengths, or declare the unit in which they are written.",
     "mass-unit": "scale the masses, or declare the unit in which they are written.",
-    "default-density": "write the mass out. In USD, a mass of 0 means volume times 1000 kg/m³.",
+    "default-density": "write the mass out. There, a mass of 0 means volume times 1000 kg/m³.",
     "inverted-principal-axes": "invert the rotation of the principal axes.",
     "axis-flipped": "restore the axis, or negate its limits and targets.",
     "default-differs": "write the value out on both sides, since the defaults differ.",
@@ -27,34 +27,71 @@ HINTS = {
 }
 
 
+# What a key is called in a report, where that is not just its words.
+LABELS = {
+    "heading": "heading of the whole scene",
+    "position": "position of the whole scene",
+    "velocity": "starting velocity",
+    "angular-velocity": "starting angular velocity",
+    "geometry": "collision geometry",
+    "middle": "middle of its geometry",
+    "centroid": "centre of volume",
+    "approximation": "mesh approximation",
+    "center": "centre of mass",
+    "inertia": "inertia (xx, yy, zz, xy, xz, yz)",
+    "axis-order": "order of its axes",
+    "range": "range from the start pose",
+    "gap": "gap between its frames",
+    "state": "starting state, counted from its pose",
+    "contact-pair": "contact with another body",
+    "gravity": "gravity, seen from the geometry",
+    "down": "down, seen from the geometry",
+    "falls": "feels gravity",
+}
+
+
+def label_of(key: str) -> str:
+    """Several keys are joined by `+`."""
+    return " and ".join(LABELS.get(part, part.replace("-", " ")) for part in key.split("+"))
+
+
 class Difference(Struct, eq=False):
     rule: str
-    what: str  # the quantity, or a whole sentence if there are no values
+    key: str  # what differs. Baselines store it, so unlike the wording it must not change
     source: Entity | None
     converted: Entity | None
     values: tuple[str, str] | None = None
     cause: str | None = None
     severity: Severity | None = None
     fields: tuple[str | None, str | None] = (None, None)
-    note: str = ""
+    label: str = ""  # in place of the key's own
+    note: str = ""  # a sentence after the values, or the whole message if there are none
+    hint: str = ""  # in place of the cause's own
     once: bool = False  # alike ones are one finding, with their count
+    incomplete: bool = False  # it could not be compared
+
+    @property
+    def shown_as(self) -> str:
+        return self.label or label_of(self.key)
 
     @property
     def message(self) -> str:
-        text = self.what
-        if self.values:
-            text = f"{text[0].upper()}{text[1:]}: {self.values[0]} → {self.values[1]}."
-        return f"{text} {self.note}".strip()
+        if not self.values:
+            return self.note
+        label = self.shown_as
+        if label not in self.fields:  # a field's name keeps its case
+            label = label[0].upper() + label[1:]
+        return f"{label}: {self.values[0]} → {self.values[1]}. {self.note}".strip()
 
 
 Differences = Iterator[Difference]
 
 
 def not_expressible(
-    target: Dialect, what: str, source: Entity | None, converted: Entity | None
+    target: Dialect, key: str, what: str, source: Entity | None, converted: Entity | None
 ) -> Difference:
-    message = f"{target.name} has no place for {what}."
-    return Difference("not-expressible", message, source, converted, once=True)
+    note = f"{target.name} has no place for {what}."
+    return Difference("not-expressible", key, source, converted, note=note, once=True)
 
 
 def field_of(value: Value[Any] | None) -> str | None:

@@ -23,6 +23,7 @@ class Waiver(Struct, frozen=True, forbid_unknown_fields=True):
     reason: Words
     file: str = "*"
     object: str = "*"
+    field: str = "*"
 
 
 class Options(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True):

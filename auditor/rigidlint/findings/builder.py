@@ -41,6 +41,7 @@ def build_finding(scene: Scene, raised: Raised, severities: Mapping[str, Severit
         line=where.line,
         hint=fault.hint,
         field=fault.field,
+        key=fault.field,
         variant=scene.variant,
         related=tuple(place_of(scene, entity) for entity in shown_related(fault)),
         incomplete=fault.incomplete,

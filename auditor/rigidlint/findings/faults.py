@@ -17,6 +17,7 @@ class Fault(Struct, eq=False):
     severity: Severity | None = None  # where it is not the rule's own
     related: tuple[Entity, ...] = ()
     incomplete: bool = False  # something could not be checked
+    unread: bool = False  # some of the file could not be read, be it a layer or one value
     crashed: bool = False  # it only says that its rule could not run
 
     @property

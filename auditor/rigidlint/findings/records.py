@@ -31,6 +31,7 @@ class Finding(Struct, kw_only=True, gc=False):
     line: int | None
     hint: str
     field: str | None = None
+    key: str | None = None  # what a baseline knows it by: its field, or in a diff what differs
     variant: str | None = None
     count: int = 1  # copies of one authored part are reported once
     copies: list[Copy] = []  # those after the first

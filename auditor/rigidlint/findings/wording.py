@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import inf
 from typing import Any
 
-from rigidlint.scene import Parameter, Value
+from rigidlint.scene import Parameter, Quantity, Value
 
 
 def number(amount: Any, digits: int = 4) -> str:
@@ -36,6 +36,11 @@ def quote(value: Value[Any], unit: str = "") -> str:
         if not unit or number(written) == number(value.si)
         else f"{text} ({number(value.si)} {unit})"
     )
+
+
+def unit_of(quantity: Quantity) -> str:
+    """Its unit, or nothing where that depends on whether a joint turns or slides."""
+    return "" if quantity.definition.slide_unit else quantity.definition.unit
 
 
 def allowed_range(parameter: Parameter) -> str:

@@ -16,7 +16,7 @@ def known(values: Array) -> Any:
 
 
 def amounts(settings: list[Setting]) -> dict[str, Any]:
-    return {setting.parameter.quantity: setting.value.si for setting in reversed(settings)}
+    return {str(setting.parameter.quantity): setting.value.si for setting in reversed(settings)}
 
 
 def collider_lines(physics: Physics, *, all_volumes: bool) -> dict[Collider, ColliderLine]:

@@ -63,6 +63,18 @@ class Ledger(Struct):
     static_colliders: list[ColliderLine]
 
 
+class UnexaminedLine(Struct):
+    """One name, how many objects have it, and the value and place of the first."""
+
+    name: str
+    count: int
+    value: str
+    object: str
+    file: str | None
+    line: int | None
+    variant: str | None
+
+
 class Piece(Struct, array_like=True):
     """A collider's surface. Without triangles, a box: its middle, then its three half sides."""
 

@@ -1,13 +1,55 @@
-"""What a joint's drive has to move."""
+"""What a joint's drives amount to, and what they have to move."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from rigidlint.physics.graph import bodies_of
 from rigidlint.physics.mass_properties import inertia_from_moment, point_inertia
 from rigidlint.physics.masses import Masses
-from rigidlint.scene import Axis, Joint
+from rigidlint.scene import Axis, Joint, Quantity, Setting
+
+
+def quantities_by_effect() -> dict[str, list[Quantity]]:
+    effects = defaultdict(list)
+    for quantity in Quantity:
+        if quantity.definition.combine:
+            effects[quantity.definition.effect or str(quantity)].append(quantity)
+    return dict(effects)
+
+
+EFFECTS = quantities_by_effect()
+
+
+class Effective(NamedTuple):
+    """One effect on one freedom, such as all its damping."""
+
+    amount: float  # where several engines state one quantity, the format's own attribute counts
+    overridden: float  # where they disagree, the value that is farthest from that one counts
+    settings: list[Setting]  # those that give `amount`
+
+    @property
+    def field(self) -> str | None:
+        return self.settings[0].value.field if self.settings else None
+
+
+def effective(settings: Sequence[Setting], quantities: Sequence[Quantity]) -> Effective:
+    """What those of the settings that have one of these quantities combine to."""
+    definition = quantities[0].definition
+    assert definition.combine
+    stated: dict[Quantity, list[Setting]] = defaultdict(list)
+    for setting in sorted(settings, key=lambda setting: bool(setting.parameter.engine)):
+        if setting.parameter.quantity in quantities and setting.value.si != definition.default:
+            stated[setting.parameter.quantity].append(setting)
+    amounts = [[setting.value.si for setting in alike] for alike in stated.values()]
+    farthest = (max(alike, key=lambda amount: abs(amount - alike[0])) for alike in amounts)
+    return Effective(
+        definition.combine([definition.default, *(alike[0] for alike in amounts)]),
+        definition.combine([definition.default, *farthest]),
+        [alike[0] for alike in stated.values()],
+    )
 
 
 def driven_inertias(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rigidlint.scene import Array, Collider, Inertial, Value
+from rigidlint.scene import Array, Collider, Inertial, Quantity, Value
 from rigidlint.scene.poses import apply, quaternion_matrix, turned
 
 DEFAULT_DENSITY = 1000.0
@@ -39,7 +39,10 @@ def density_of(collider: Collider) -> tuple[float, str]:
     candidates = (
         (collider.inertial.density if collider.inertial else None, "collider density"),
         (collider.body.inertial.density if collider.body else None, "body density"),
-        (collider.material.setting("density") if collider.material else None, "material density"),
+        (
+            collider.material.setting(Quantity.DENSITY) if collider.material else None,
+            "material density",
+        ),
     )
     for value, source in candidates:
         if density := positive(value):

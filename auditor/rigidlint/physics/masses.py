@@ -49,7 +49,11 @@ class Masses:
     @cached_property
     def derived(self) -> dict[Body, list[Share]]:
         """The bodies that take their mass from their colliders."""
-        bodies = [b for b in self.scene.bodies if not positive(b.inertial.mass)]
+        bodies = [
+            b
+            for b in self.scene.bodies
+            if not (positive(b.inertial.mass) or b.inertial.mass_unreadable)
+        ]
         return self.shares(bodies) if bodies and self.scene.dialect.derives_mass else {}
 
     @cached_property
@@ -82,6 +86,8 @@ class Masses:
                 return "authored"
             return "format default" if self.scene.dialect.constant_inertia else "compiled"
         sources = {share.source for share in self.derived.get(body, ()) if share.mass > 0}
+        if body.inertial.mass_unreadable:
+            return "unreadable"
         if not sources:
             return "massless" if self.scene.dialect.zero_mass == "massless" else "unresolvable"
         return sources.pop() if len(sources) == 1 else "mixed"
@@ -133,6 +139,7 @@ class Masses:
             volume, _, moment = Solids(models, self.arrays.meshes).integrals(np.arange(len(models)))
             tensor = inertia_from_moment(moment) * (mass[modelled] / volume)[:, None, None]
             inertia[modelled] = turned(self.arrays.rotations[rows[modelled]], tensor)
+        mass[[part.mass_unreadable for part in inertials]] = np.nan
         weightless = np.isnan(mass)
         center[weightless], inertia[weightless] = np.nan, np.nan
         return MassTable(mass, center, inertia)

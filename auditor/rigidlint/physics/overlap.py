@@ -12,7 +12,7 @@ from rigidlint.physics.broadphase import intersecting_pairs
 from rigidlint.physics.graph import Node, bodies_of
 from rigidlint.physics.penetration import box_depths, depth, line_depths
 from rigidlint.physics.solids import Form
-from rigidlint.scene import Array, Collider, Filter, World
+from rigidlint.scene import Array, Collider, Filter, Quantity, World
 from rigidlint.scene.poses import unit
 
 # A heap of n bodies on one spot has n² overlaps; a few per body say all there is to say.
@@ -73,7 +73,7 @@ class Contacts:
 
 
 def takes_part(collider: Collider) -> bool:
-    running = not (world := world_of(collider)) or bool(world.amount("enabled", True))
+    running = not (world := world_of(collider)) or bool(world.amount(Quantity.ENABLED))
     return (
         running
         and collider.enabled
@@ -93,7 +93,7 @@ class OverlapSearch:
             self.solids.has_volume, self.solids.extents.max(axis=1, initial=0), np.inf
         )
         skins: dict[World | None, float] = {
-            world: world.amount("contact-thickness") for world in arrays.scene.worlds
+            world: world.amount(Quantity.CONTACT_THICKNESS) for world in arrays.scene.worlds
         }
         self.skin = np.array([skins.get(world_of(c), 0.0) for c in self.colliders])
         self.counts: Counter[Node] = Counter()

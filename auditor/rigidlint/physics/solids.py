@@ -68,8 +68,7 @@ class Solids:
             row: meshes[shape.mesh] for row, shape in enumerate(shapes) if shape.mesh
         }
         self.approximation = [
-            item.approximation.si if isinstance(item, Collider) and item.approximation else "none"
-            for item in placed
+            item.approximated_as if isinstance(item, Collider) else "triangles" for item in placed
         ]
         self.size[self.form == Form.BOX] /= 2
         self._scale_round(shapes)
@@ -105,20 +104,20 @@ class Solids:
         for row, measures in self.measures.items():
             if measures.defect:
                 self.form[row] = Form.NONE
-            elif self.approximation[row] in ("boundingCube", "boundingSphere"):
+            elif self.approximation[row] in ("bounding box", "bounding sphere"):
                 self._replace_by_bounds(row)
 
     def _replace_by_bounds(self, row: int) -> None:
         offsets = (self.measures[row].points - self.middle[row]) @ self.basis[row].T
         self.origin[row] += self.basis[row] @ self.middle[row]
         self.form[row], self.middle[row] = Form.BOX, 0
-        if self.approximation[row] == "boundingSphere":
+        if self.approximation[row] == "bounding sphere":
             radius = np.linalg.norm(offsets, axis=1).max()
             self.form[row], self.basis[row] = Form.CAPPED, np.eye(3)
             self.size[row] = radius, radius, 0
 
     def is_hull(self, row: int) -> bool:
-        return self.approximation[row] == "convexHull"
+        return self.approximation[row] == "hull"
 
     def __len__(self) -> int:
         return len(self.form)

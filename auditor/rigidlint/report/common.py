@@ -3,15 +3,18 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from rigidlint.findings.builder import file_finding
 from rigidlint.findings.records import SEVERITIES, Finding, Severity
 from rigidlint.findings.wording import plural
-from rigidlint.results.reports import UNCHECKED, DiffReport, Entry, Summary
+from rigidlint.inspect.records import UnexaminedLine
+from rigidlint.results.reports import UNCHECKED, DiffReport, Entry, FileResult, Summary
 
 # Control characters, direction overrides, and what is not valid Unicode or XML.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+NAMED_UNEXAMINED = 3
 STATUS_ORDER = (
     *("unreadable", "incomplete", "failed", "different", "unpaired"),
     *("passed", "equivalent", "no-physics", "part"),
@@ -64,6 +67,21 @@ def tally(report: Summary, attribute: str) -> Counter[str]:
 def statuses(report: Summary) -> dict[str, int]:
     counts = Counter(str(entry.status) for entry in report.entries)
     return {status: counts[status] for status in STATUS_ORDER if counts[status]}
+
+
+def unexamined_line(lines: Iterable[UnexaminedLine]) -> str:
+    """Names the commonest of what was not examined. Empty if there is nothing."""
+    counts: Counter[str] = Counter()
+    for line in lines:
+        counts[line.name] += line.count
+    named = [f"{name} ({count:,})" for name, count in counts.most_common(NAMED_UNEXAMINED)]
+    more = f" and {plural(len(counts) - len(named), 'other name')}" * (len(counts) > len(named))
+    return escape_controls(f"Not examined: {', '.join(named)}{more}.") if counts else ""
+
+
+def report_unexamined(report: Summary) -> str:
+    files = (entry for entry in report.entries if isinstance(entry, FileResult))
+    return unexamined_line(line for file in files for line in file.unexamined)
 
 
 def summary_line(report: Summary) -> str:

@@ -5,6 +5,7 @@ from rigidlint.report.common import (
     escape_controls,
     full_text,
     portable_path,
+    report_unexamined,
     summary_line,
 )
 from rigidlint.results.reports import Summary
@@ -32,4 +33,4 @@ def render(report: Summary) -> str:
         f"::notice::This waiver matches nothing: {escape_controls(w).translate(DATA)}"
         for w in report.unused_waivers
     ]
-    return "\n".join([*lines, summary_line(report), ""])
+    return "\n".join([*lines, *filter(None, [report_unexamined(report)]), summary_line(report), ""])

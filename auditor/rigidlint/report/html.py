@@ -12,7 +12,13 @@ from rigidlint.config.plugins import all_rules
 from rigidlint.errors import UsageError
 from rigidlint.findings.wording import number, plural
 from rigidlint.inspect.records import Ledger
-from rigidlint.report.common import all_findings, escape_controls, statuses, summary_line
+from rigidlint.report.common import (
+    all_findings,
+    escape_controls,
+    statuses,
+    summary_line,
+    unexamined_line,
+)
 from rigidlint.report.json_format import strict
 from rigidlint.report.ledger import mass_cells
 from rigidlint.results.reports import DiffReport, Entry, FileResult, Summary
@@ -73,6 +79,7 @@ def details(entry: Entry, rows: int) -> dict[str, Any]:
             plural(entry.bodies, "body"),
             plural(entry.colliders, "collider"),
             plural(entry.joints, "joint"),
+            *filter(None, [unexamined_line(entry.unexamined)]),
         ]
         data |= {
             "ledger": ledger_rows(entry.ledger, rows),

@@ -13,7 +13,7 @@ from rigidlint.results.reports import DiffReport, Entry, FileResult, Summary
 from rigidlint.version import __version__
 
 SCHEMA_VERSION = 1
-ONLY_IN_DIFF = ("cause", "source", "source_value", "converted_value")
+ONLY_IN_DIFF = ("key", "cause", "source", "source_value", "converted_value")
 INTERNAL = ("crashed", "note")
 ONLY_IN_PICTURES = ("ledger", "view", "views")
 
@@ -69,4 +69,6 @@ def render(report: Summary) -> str:
 
 def render_ledger(result: FileResult) -> str:
     identity = {"path": result.path, "format": result.format, "reason": result.reason}
-    return dump(identity | without(result.ledger or Ledger(None, [], [], [], []), ()))
+    ledger = without(result.ledger or Ledger(None, [], [], [], []), ())
+    findings = [finding_data(finding, result) for finding in result.findings]
+    return dump(identity | {"findings": findings, "unexamined": result.unexamined} | ledger)

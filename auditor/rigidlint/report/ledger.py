@@ -7,8 +7,15 @@ from math import degrees, hypot, inf
 from click import style
 
 from rigidlint.findings.wording import number, plural
-from rigidlint.inspect.records import AxisLine, BodyLine, ColliderLine, JointLine, Ledger
-from rigidlint.report.common import escape_controls
+from rigidlint.inspect.records import (
+    AxisLine,
+    BodyLine,
+    ColliderLine,
+    JointLine,
+    Ledger,
+    UnexaminedLine,
+)
+from rigidlint.report.common import escape_controls, unexamined_line
 
 MAX_INDENT = 24
 MAX_SHARES = 6
@@ -88,7 +95,7 @@ def tree_rows(ledger: Ledger) -> Iterator[tuple[str, ...]]:
             stack.append((child, below, "├ " if position else "└ "))
 
 
-def render(path: str, ledger: Ledger) -> str:
+def render(path: str, ledger: Ledger, unexamined: list[UnexaminedLine]) -> str:
     header = (
         "body",
         "kg",
@@ -118,6 +125,8 @@ def render(path: str, ledger: Ledger) -> str:
         lines.append(style(line, dim=True) if row is header else line)
     if ledger.static_colliders:
         lines.append(f"static scenery: {shapes_text(ledger.static_colliders)}")
+    if unexamined:
+        lines += ["", unexamined_line(unexamined)]
     unknown = sum(body.mass is None for body in ledger.bodies)
     total = f"{number(ledger.total_mass or 0.0, 6)} kg in {plural(len(ledger.bodies), 'body')}"
     total += f", {unknown} of them without a usable mass" if unknown else ""

@@ -47,7 +47,7 @@ def rule_data(name: str) -> dict[str, Any]:
 
 def result_data(asset: str, finding: Finding, seen: Counter[str]) -> dict[str, Any]:
     identity = ascii(
-        (portable_path(asset), finding.rule, finding.instances[0], finding.field, finding.variant)
+        (portable_path(asset), finding.rule, finding.instances[0], finding.key, finding.variant)
     )
     seen[identity] += 1
     fingerprint = f"{xxhash.xxh3_64_hexdigest(identity.encode())}:{seen[identity]}"

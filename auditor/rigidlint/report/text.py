@@ -7,17 +7,19 @@ from textwrap import wrap
 
 from click import style
 
+from rigidlint.compare.differences import HINTS
 from rigidlint.findings.records import Finding
 from rigidlint.findings.wording import plural
-from rigidlint.report.common import escape_controls, place, subject, summary_line
+from rigidlint.report.common import escape_controls, place, report_unexamined, subject, summary_line
 from rigidlint.results.reports import DiffReport, Entry, FileResult, PairResult, Summary
 
 COLOURS = {"error": "red", "warning": "yellow", "info": "cyan"}
-STATUS_COLOURS = {"equivalent": "green", "unpaired": "yellow"}
+STATUS_COLOURS = {"equivalent": "green", "unpaired": "yellow", "incomplete": "yellow"}
 IN_FULL = 2  # findings of one rule in one file, before the rest are only named
 NAMED = 6
 ROWS = 8  # likewise in the table of a pair
 COLUMN = 44
+PARAGRAPH = 96
 
 
 def label(finding: Finding) -> str:
@@ -81,7 +83,7 @@ def difference_lines(alike: list[Finding], *, verbose: bool) -> Iterator[str]:
     yield f"  {label(first)}" + (f" cause: {first.cause}" if first.cause else "")
     rows = [("", "source", "converted")]
     for finding in shown:
-        name = short_name(finding)
+        name = short_name(finding) + (f" in variant {finding.variant}" if finding.variant else "")
         name += f" (and {finding.count - 1:,} more)" if finding.count > 1 else ""
         if finding.source_value and finding.converted_value:
             rows.append((f"{name}: {finding.field}", finding.source_value, finding.converted_value))
@@ -96,8 +98,21 @@ def difference_lines(alike: list[Finding], *, verbose: bool) -> Iterator[str]:
     places = [place(first.source.file, first.source.line)] if first.source else []
     places = list(dict.fromkeys(filter(None, [*places, place(first.file, first.line)])))
     yield f"    {style('at:', dim=True)} {escape_controls(' → '.join(places))}"
-    if first.cause or first.rule == "fault-introduced":
+    if first.hint != HINTS[None]:
         yield f"    {style('hint:', dim=True)} {escape_controls(first.hint)}"
+
+
+def not_compared_lines(alike: list[Finding]) -> Iterator[str]:
+    """There may be dozens, of which only the names matter."""
+    yield f"  {label(alike[0])}"
+    for file, in_source in (("source", True), ("converted", False)):
+        if names := dict.fromkeys(f.key for f in alike if f.key and bool(f.source) == in_source):
+            text = escape_controls(f"Not examined in the {file} file: {', '.join(names)}")
+            yield from (
+                f"    {line}"
+                for line in wrap(text, PARAGRAPH, subsequent_indent="  ", break_on_hyphens=False)
+            )
+    yield f"    {style('hint:', dim=True)} {escape_controls(alike[0].hint)}"
 
 
 def pair_lines(pair: PairResult, *, verbose: bool, infos: bool) -> Iterator[str]:
@@ -105,6 +120,9 @@ def pair_lines(pair: PairResult, *, verbose: bool, infos: bool) -> Iterator[str]
     yield status_line(pair, f": {pair.reason}" if pair.reason and not pair.findings else harmless)
     groups = list(by_rule(pair, verbose=verbose, infos=infos))
     for alike in groups:
+        if alike[0].rule == "not-compared" and not verbose:
+            yield from not_compared_lines(alike)
+            continue
         for cause in dict.fromkeys(finding.cause for finding in alike):
             yield from difference_lines([f for f in alike if f.cause == cause], verbose=verbose)
     if groups:
@@ -118,7 +136,7 @@ def cause_lines(report: DiffReport) -> Iterator[str]:
             {
                 f.cause or f"{f.rule} (no known cause)": 1
                 for f in pair.findings
-                if f.severity != "info"
+                if f.severity != "info" and not f.incomplete
             }
         )
     if pairs and len(report.pairs) > 1:
@@ -144,6 +162,8 @@ def render(report: Summary, *, verbose: bool = False, infos: bool = False) -> st
         f"This waiver matches nothing: {escape_controls(waiver)}"
         for waiver in report.unused_waivers
     ]
+    if unexamined := report_unexamined(report):
+        lines.append(f"{unexamined} --format json lists them all.")
     unlisted = not (verbose or infos) and any(
         finding.severity == "info" for finding in report.findings
     )

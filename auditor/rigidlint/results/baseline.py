@@ -5,30 +5,17 @@ import tempfile
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-from msgspec import Struct
 
 from rigidlint.errors import UsageError
-from rigidlint.findings.records import RANK, Copy, Finding, Severity
+from rigidlint.findings.records import RANK, Copy, Finding
 from rigidlint.paths import absolute
 from rigidlint.results.reports import Entry
-
-VERSION = 1
-
-
-class Record(Struct, frozen=True, order=True, omit_defaults=True):
-    """No line, value or message, so that edits elsewhere leave it valid."""
-
-    file: str  # relative to the baseline
-    rule: str
-    object: str
-    severity: Severity
-    field: str = ""
-    variant: str = ""
-    related: str = ""
+from rigidlint.results.stored import ANY_FIELD, Record, encode_records, read_records
 
 
 class BaselineFiles(NamedTuple):
@@ -36,14 +23,6 @@ class BaselineFiles(NamedTuple):
 
     read: str | None = None
     write: str | None = None
-
-
-class Header(Struct):
-    version: int
-
-
-class Stored(Header):
-    findings: list[Record]
 
 
 def file_key(baseline: str, path: str) -> str:
@@ -60,7 +39,7 @@ def record_of(file: str, finding: Finding, copy: Copy) -> Record:
         finding.rule,
         copy.object,
         finding.severity,
-        finding.field or "",
+        finding.key or "",
         finding.variant or "",
         copy.related or "",
     )
@@ -69,23 +48,14 @@ def record_of(file: str, finding: Finding, copy: Copy) -> Record:
 class Baseline:
     def __init__(self, path: str) -> None:
         self.key_of = cache(partial(file_key, path))
-        try:
-            text = Path(path).read_text("utf-8-sig")
-            if (version := msgspec.json.decode(text, type=Header).version) != VERSION:
-                raise UsageError(
-                    f"{path} has baseline format {version}, and this rigidlint reads {VERSION}"
-                )
-            self.unused = Counter(msgspec.json.decode(text, type=Stored).findings)
-        except OSError as error:
-            raise UsageError(f"the baseline {path} cannot be read: {error.strerror}") from None
-        except (msgspec.DecodeError, UnicodeError) as error:
-            raise UsageError(f"{path} is not a rigidlint baseline: {error}") from None
+        self.unused = Counter(read_records(path))
 
     def absorbs(self, entry: Entry, finding: Finding, copy: Copy) -> bool:
         """Each record covers one finding, unless that has become more severe."""
         record = record_of(self.key_of(entry.path), finding, copy)
-        for severity in ("info", "warning", "error")[RANK[finding.severity] - 1 :]:
-            if self.unused[key := msgspec.structs.replace(record, severity=severity)]:
+        severities = ("info", "warning", "error")[RANK[finding.severity] - 1 :]
+        for field, severity in product((record.field, ANY_FIELD), severities):
+            if self.unused[key := msgspec.structs.replace(record, field=field, severity=severity)]:
                 self.unused[key] -= 1
                 return True
         return False
@@ -107,7 +77,7 @@ def write_atomically(path: str, data: bytes) -> None:
 
 
 def write_baseline(path: str, entries: Sequence[Entry], rules: Collection[str]) -> int:
-    """One sorted line per finding, which diffs well. Returns how many this run gave.
+    """Returns how many findings this run gave.
 
     Earlier records stay where this run says nothing: of other files, or of rules that did not run.
     """
@@ -115,11 +85,8 @@ def write_baseline(path: str, entries: Sequence[Entry], rules: Collection[str]) 
     found = [(e, f) for e in entries for f in e.findings if not f.crashed]
     fresh = [record_of(keys[entry.path], f, copy) for entry, f in found for copy in f.instances]
     covered = {keys[e.path] for e in entries if e.findings or e.status != "unreadable"}
-    earlier = (
-        Baseline(path).unused.elements() if os.path.exists(path) and os.path.getsize(path) else ()
-    )
+    earlier = read_records(path) if os.path.exists(path) and os.path.getsize(path) else ()
     kept = (r for r in earlier if r.file not in covered or r.rule not in rules)
-    records = sorted([*fresh, *(r for r in kept if Path(path).parent.joinpath(r.file).exists())])
-    lines = b",\n".join(b"    " + msgspec.json.encode(record) for record in records)
-    write_atomically(path, b'{\n  "version": %d,\n  "findings": [\n%b\n  ]\n}\n' % (VERSION, lines))
+    records = [*fresh, *(r for r in kept if Path(path).parent.joinpath(r.file).exists())]
+    write_atomically(path, encode_records(records))
     return len(fresh)

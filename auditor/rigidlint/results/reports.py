@@ -6,10 +6,10 @@ from typing import Literal
 from msgspec import Struct
 
 from rigidlint.findings.records import Finding
-from rigidlint.inspect.records import Ledger, View
+from rigidlint.inspect.records import Ledger, UnexaminedLine, View
 
 FileStatus = Literal["passed", "failed", "no-physics", "part", "incomplete", "unreadable"]
-PairStatus = Literal["equivalent", "different", "unpaired", "unreadable"]
+PairStatus = Literal["equivalent", "different", "incomplete", "unpaired", "unreadable"]
 UNCHECKED = ("unreadable", "incomplete")
 
 
@@ -22,12 +22,17 @@ class FileResult(Struct, kw_only=True):
     colliders: int = 0
     joints: int = 0
     findings: list[Finding] = []
+    unexamined: list[UnexaminedLine] = []
     ledger: Ledger | None = None
     view: View | None = None
 
     @property
     def title(self) -> str:
         return self.path
+
+    @property
+    def paths(self) -> list[str]:
+        return [self.path]
 
 
 class PairResult(Struct, kw_only=True):
@@ -46,7 +51,11 @@ class PairResult(Struct, kw_only=True):
 
     @property
     def title(self) -> str:
-        return " → ".join(filter(None, (self.source, self.converted)))
+        return " → ".join(self.paths)
+
+    @property
+    def paths(self) -> list[str]:
+        return [path for path in (self.source, self.converted) if path]
 
 
 Entry = FileResult | PairResult

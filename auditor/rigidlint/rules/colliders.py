@@ -12,7 +12,7 @@ from rigidlint.findings.wording import length, number, quote
 from rigidlint.rules.examples import BALL, LINK, PARTS, SPHERE, usd, usd_mesh, x3d, x3d_adding
 from rigidlint.rules.rule import rule
 from rigidlint.rules.shared import out_of_range, reported
-from rigidlint.scene import ROUND_KINDS, Body, Collider, ReadIssueKind, Scene, Shape
+from rigidlint.scene import ROUND_KINDS, Approximation, Body, Collider, ReadIssueKind, Scene, Shape
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -23,9 +23,8 @@ SCALE_TOLERANCE = 1e-4  # relative; a matrix printed with five digits is uniform
 EXTENT_TOLERANCE = 0.01
 SLIVER_RATIO = 64.0  # beyond it, PhysX cannot cook a convex mesh for the GPU
 
-TRIANGLES = frozenset({"none", "meshSimplification"})
-ENCLOSING = TRIANGLES | {"convexDecomposition", "sdf"}
-APPROXIMATIONS = ENCLOSING | {"convexHull", "boundingCube", "boundingSphere", "sphereFill"}
+TRIANGLES: tuple[Approximation, ...] = ("triangles", "fewer triangles")
+ENCLOSING: tuple[Approximation, ...] = (*TRIANGLES, "several hulls", "distance field")
 BROKEN = ("collider-mesh-invalid", "collider-zero-volume", "body-transform-invalid")
 
 TETRAHEDRON = """\
@@ -163,7 +162,7 @@ def collider_concave_dynamic(scene: Scene, physics: Physics) -> Faults:
                 collider,
                 "It is a triangle mesh on a dynamic body. PhysX swaps in its convex hull, which "
                 "fills every hollow.",
-                "apply MeshCollisionAPI and choose convexHull, convexDecomposition or sdf.",
+                scene.dialect.remedies.convex_mesh,
                 collider.approximation,
             )
 
@@ -184,17 +183,10 @@ def collider_unsupported(scene: Scene, physics: Physics) -> Faults:
     """
     yield from reported(scene, ReadIssueKind.NO_SHAPE)
     yield from reported(scene, ReadIssueKind.GROUP_AS_SHAPE, "warning")
-    for _, collider, shape in shaped(scene, "plane", "mesh"):
-        if shape.kind == "plane" and is_dynamic(collider):
+    for _, collider, _ in shaped(scene, "plane"):
+        if is_dynamic(collider):
             message = "A plane is infinite, so it cannot be part of a dynamic body."
             yield Fault(collider, message, "use a thin box, or make the body static.")
-        elif collider.approximation and collider.approximation.si not in APPROXIMATIONS:
-            yield Fault(
-                collider,
-                f"{quote(collider.approximation)} is no approximation that engines know.",
-                f"use one of {', '.join(sorted(APPROXIMATIONS))}.",
-                collider.approximation,
-            )
 
 
 @collider_rule(

@@ -16,7 +16,7 @@ from rigidlint.rules.examples import (
 from rigidlint.rules.joints import joint_rule
 from rigidlint.rules.mass import MASS_IN_DOUBT
 from rigidlint.rules.shared import DEFAULT_TIME_STEP, reported
-from rigidlint.scene import ReadIssueKind, Scene, first_value
+from rigidlint.scene import Quantity, ReadIssueKind, Scene, first_value
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -47,17 +47,21 @@ def drive_too_stiff(
     The measure is sqrt(stiffness / driven inertia) times the step, which is 1/60 s if the scene
     gives none. It is an info above 10, and a warning above 1000.
     """
-    rates = [world.amount("step-rate") for world in scene.worlds]
+    rates = [rate.si for world in scene.worlds if (rate := world.setting(Quantity.STEP_RATE))]
     step = 1 / max(rates) if rates and max(rates) > 0 else DEFAULT_TIME_STEP
     driven = [
         (joint, axis)
         for joint, axis in physics.frames.axes
-        if joint.enabled and (gain := first_value(axis.settings, "stiffness")) and gain.si > 0
+        if joint.enabled
+        and (gain := first_value(axis.settings, Quantity.STIFFNESS))
+        and gain.si > 0
     ]
     for joint, axis, inertia in physics.driven_inertias(driven) if driven else ():
-        gain, armature = (first_value(axis.settings, name) for name in ("stiffness", "armature"))
+        gain, armature = (
+            first_value(axis.settings, name) for name in (Quantity.STIFFNESS, Quantity.ARMATURE)
+        )
         inertia += armature.si if armature else 0
-        if first_value(axis.settings, "drives-acceleration"):
+        if first_value(axis.settings, Quantity.DRIVES_ACCELERATION):
             inertia = 1.0
         if gain and inertia > 0 and (measure := sqrt(gain.si / inertia) * step) > info_above:
             soft = (gain.written or gain.si) * (info_above / measure) ** 2

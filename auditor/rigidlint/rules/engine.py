@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # These say what could not be read. They always run: `--select` must not turn that into a pass.
 READING_RULES = ("reference-unresolved", "field-invalid")
-DRIVEN_NOTE = " A route changes this at run time, so it is only a starting value."
+DRIVEN_NOTE = " This changes at run time, so it is only a starting value."
 
 
 def well_formed(fault: Fault) -> Fault:
@@ -63,10 +63,21 @@ def faults_of(
             for raised in run_rule(rules[name], physics, settings.arguments(name))
         ]
     for raised in without_consequences(physics.scene, faults, yields_to):
-        if raised.rule in wanted or (
-            raised.fault.incomplete and raised.rule not in settings.ignored
-        ):
+        is_unchecked = raised.fault.incomplete or raised.fault.unread
+        if raised.rule in wanted or (is_unchecked and raised.rule not in settings.ignored):
             yield raised
+
+
+def unread_faults(
+    physics: "Physics", rules: Mapping[str, Rule], settings: RuleSettings
+) -> list[Raised]:
+    """What could not be read, for a command whose answer rests on it and so is incomplete."""
+    faults = faults_of(physics, rules, replace(settings, selected=READING_RULES))
+    return [
+        raised._replace(fault=replace(raised.fault, incomplete=True))
+        for raised in faults
+        if raised.fault.unread or raised.fault.crashed
+    ]
 
 
 def check(

@@ -165,7 +165,7 @@ def inertia_implausible(
                 world,
                 f"The default inertia, the identity, does not fit {plural(count, 'body')} "
                 "here. Some players recompute it from the colliders, and others use it.",
-                "give each body an inertia or a massDensityModel.",
+                scene.dialect.remedies.state_inertia,
                 severity="info",
             )
 

@@ -19,7 +19,7 @@ from rigidlint.rules.examples import (
 )
 from rigidlint.rules.rule import rule
 from rigidlint.rules.shared import out_of_range, reported
-from rigidlint.scene import Entity, Joint, ReadIssueKind, Scene, Value, first_value
+from rigidlint.scene import Entity, Joint, Quantity, ReadIssueKind, Scene, Value, first_value
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -51,6 +51,8 @@ def joint_body_missing(scene: Scene, physics: Physics) -> Faults:
     faults = list(reported(scene, ReadIssueKind.BAD_JOINT_TARGET))
     yield from faults
     known = {fault.entity for fault in faults}
+    if scene.variant and not scene.bodies:  # it turns physics off
+        return
     for joint in scene.joints:
         if not joint.enabled or joint in known:
             continue
@@ -123,7 +125,7 @@ def frame_faults(joint: Joint) -> Faults:
         )
         if joint.kind != "motor":
             yield Fault(joint, f"{message}. Engines fail, or lock the joint.", hint, axis.direction)
-        elif (torque := first_value(axis.settings, "torque")) and torque.si:
+        elif (torque := first_value(axis.settings, Quantity.TORQUE)) and torque.si:
             message += f", which turns it off, yet {quote(torque)}."
             yield Fault(joint, message, hint, axis.direction, "warning")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
-from math import inf, isnan
+from math import inf, isfinite, isnan
 from typing import TYPE_CHECKING
 
 from rigidlint.findings.faults import Fault, Faults
@@ -84,7 +84,7 @@ def massless_links(scene: Scene, physics: Physics) -> Iterator[Body]:
     "error",
     usd("radius = 0.1", "radius = 0", "...", (LINK, "float physics:density = 500")),
     peers=("RB.011",),
-    yields_to=("reference-unresolved",),
+    yields_to=("reference-unresolved", "field-invalid"),
 )
 def mass_unresolvable(scene: Scene, physics: Physics) -> Faults:
     """A body has no mass, and nothing to derive one from.
@@ -118,11 +118,14 @@ def mass_unresolvable(scene: Scene, physics: Physics) -> Faults:
     "error", usd(LINK, "float physics:mass = -2"), x3d('mass="2"', 'mass="0"'), peers=("PXR",)
 )
 def mass_invalid(scene: Scene, physics: Physics) -> Faults:
-    """A mass or density is negative or not finite, at any time.
+    """A mass or density is negative or not finite, at any time, or a centre of mass is not finite.
 
     In X3D zero is invalid too, and a warning on a fixed body. In USD zero means unset.
     """
     for owner, inertial in inertials(scene):
+        if inertial.center and not isfinite(sum(inertial.center.si)):
+            message = f"{quote(inertial.center)} is no point, so it has no centre of mass to use."
+            yield Fault(owner, message, "write a finite centre, or leave it out.", inertial.center)
         seen = set()
         for value in (inertial.mass, inertial.density, *inertial.samples):
             if value is None or 0 < value.si < inf or value.field in seen:

@@ -4,17 +4,22 @@ from collections.abc import Iterator
 
 from rigidlint.findings.faults import Fault, Faults
 from rigidlint.findings.records import Severity
-from rigidlint.findings.wording import allowed_range, quote
+from rigidlint.findings.wording import allowed_range, quote, unit_of
 from rigidlint.scene import Entity, ReadIssue, ReadIssueKind, Scene, Setting, Topic
 
 DEFAULT_TIME_STEP = 1 / 60  # of PhysX, and of most X3D players
 
 
 def fault_of(issue: ReadIssue, severity: Severity | None = None) -> Fault:
-    related = issue.affects
-    incomplete = issue.kind is ReadIssueKind.UNOPENED
     return Fault(
-        issue.entity, issue.detail, issue.remedy, issue.field, severity, related, incomplete
+        issue.entity,
+        issue.detail,
+        issue.remedy,
+        issue.field,
+        severity,
+        issue.affects,
+        incomplete=issue.kind is ReadIssueKind.UNOPENED,
+        unread=issue.kind in (ReadIssueKind.UNOPENED, ReadIssueKind.INVALID_FIELD),
     )
 
 
@@ -37,14 +42,14 @@ def out_of_range(scene: Scene, topic: Topic, consequence: str) -> Faults:
     for entity, settings in setting_lists(scene):
         for setting in settings:
             parameter, value = setting.parameter, setting.value
-            if parameter.topic != topic or not value.authored:
+            if parameter.quantity.definition.topic != topic or not value.authored:
                 continue
             amounts = value.si if isinstance(value.si, tuple) else (value.si,)
             if not all(map(parameter.allows, amounts)):
                 outcome = "Some engines accept it." if parameter.tolerated else consequence
                 yield Fault(
                     entity,
-                    f"{quote(value, parameter.unit)} is out of range. {outcome}",
+                    f"{quote(value, unit_of(parameter.quantity))} is out of range. {outcome}",
                     f"it must be {allowed_range(parameter)}.",
                     value,
                     "warning" if parameter.tolerated else None,

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from rigidlint.findings.faults import Fault, Faults
-from rigidlint.findings.wording import number, quote
+from rigidlint.findings.wording import number, quote, unit_of
 from rigidlint.rules.examples import HINGE, PARTS, WORLD, usd, usd_adding, usd_crate, x3d_adding
 from rigidlint.rules.mass import inertials
 from rigidlint.rules.rule import rule
 from rigidlint.rules.shared import DEFAULT_TIME_STEP, out_of_range, reported, setting_lists
-from rigidlint.scene import Body, ReadIssueKind, Scene, World
+from rigidlint.scene import Body, Quantity, ReadIssueKind, Scene, World
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -28,10 +28,10 @@ GRAVITY_HIGHEST = 30.0
 AGREEMENT = 0.001  # relative; well above float32 and six printed digits
 
 NEVER = {
-    "iterations": "constraints are never solved",
-    "error-correction": "drift is never corrected",
+    Quantity.ITERATIONS: "constraints are never solved",
+    Quantity.ERROR_CORRECTION: "drift is never corrected",
 }
-SLEEP_SPEEDS = ("sleep-linear-speed", "sleep-angular-speed")
+SLEEP_SPEEDS = (Quantity.SLEEP_LINEAR_SPEED, Quantity.SLEEP_ANGULAR_SPEED)
 CRATE = '#usda 1.0\n(\n    defaultPrim = "Crate"\n    metersPerUnit = {}\n    upAxis = "Z"\n)\n'
 
 
@@ -50,7 +50,10 @@ def solver_parameter_range(scene: Scene, physics: Physics) -> Faults:
     """
     yield from out_of_range(scene, "solver", "Solvers refuse it, clamp it or become unstable.")
     for collider in scene.colliders:
-        rest, contact = collider.setting("rest-offset"), collider.setting("contact-offset")
+        rest, contact = (
+            collider.setting(Quantity.REST_OFFSET),
+            collider.setting(Quantity.CONTACT_OFFSET),
+        )
         if rest and contact and rest.si > contact.si >= 0:
             message = f"{quote(rest)} is above {quote(contact)}, so contacts begin too late."
             yield Fault(collider, message, "keep the rest offset below the contact offset.", rest)
@@ -89,7 +92,10 @@ def auto_disable_ineffective(scene: Scene, physics: Physics) -> Faults:
     autoDisable is off. A collection and a body are each judged on their own fields.
     """
     for entity in sleepers(scene):
-        switch, speeds = entity.setting("auto-disable"), [entity.amount(q) for q in SLEEP_SPEEDS]
+        switch, speeds = (
+            entity.setting(Quantity.AUTO_DISABLE),
+            [entity.amount(q) for q in SLEEP_SPEEDS],
+        )
         if switch and switch.si:
             if 0 in speeds and all(speed >= 0 for speed in speeds):
                 zero = " and ".join(k for k, v in zip(("linear", "angular"), speeds) if v == 0)
@@ -99,9 +105,10 @@ def auto_disable_ineffective(scene: Scene, physics: Physics) -> Faults:
                     "set both speed thresholds above 0, such as 0.01.",
                     switch,
                 )
-        elif any(amount > 0 for amount in (*speeds, entity.amount("sleep-time"))):
-            message = "Thresholds for resting are set, but autoDisable is off, so they do nothing."
-            yield Fault(entity, message, "turn autoDisable on, or remove them.", switch, "info")
+        elif any(amount > 0 for amount in (*speeds, entity.amount(Quantity.SLEEP_TIME))):
+            name = scene.dialect.field_for(Quantity.AUTO_DISABLE)
+            message = f"Thresholds for resting are set, but {name} is off, so they do nothing."
+            yield Fault(entity, message, f"turn {name} on, or remove them.", switch, "info")
 
 
 @world_rule(
@@ -121,15 +128,24 @@ def auto_disable_aggressive(
     """
     for entity in sleepers(scene):
         world = entity if isinstance(entity, World) else entity.world
-        threshold, time = entity.setting("sleep-linear-speed"), entity.amount("sleep-time")
-        if world and threshold and entity.amount("auto-disable") and entity.amount("falls", True):
+        threshold, time = (
+            entity.setting(Quantity.SLEEP_LINEAR_SPEED),
+            entity.amount(Quantity.SLEEP_TIME),
+        )
+        if (
+            world
+            and threshold
+            and entity.amount(Quantity.AUTO_DISABLE)
+            and entity.amount(Quantity.FALLS)
+        ):
             reached = hypot(*world.gravity.si) * max(time, time_step)
             if time >= 0 and isfinite(threshold.si) and threshold.si > reached > 0:
                 yield Fault(
                     entity,
                     f"{quote(threshold, 'm/s')} is above the {number(reached, 3)} m/s that a "
                     "falling body reaches before it is disabled, so it will freeze in mid-air.",
-                    f"lower it well below {number(reached, 3)} m/s, or raise disableTime.",
+                    f"lower it well below {number(reached, 3)} m/s, or raise "
+                    f"{scene.dialect.field_for(Quantity.SLEEP_TIME)}.",
                     threshold,
                 )
 
@@ -256,12 +272,13 @@ def engine_attributes_disagree(
         stated = [
             setting
             for setting in settings
-            if setting.parameter.topic != "solver" and isinstance(setting.value.si, float)
+            if setting.parameter.quantity.definition.topic != "solver"
+            and isinstance(setting.value.si, float)
             if setting.value.authored and setting.value.si not in setting.parameter.sentinels
         ]
         seen = set()
         for first, second in combinations(stated, 2):
-            quantity, unit = first.parameter.quantity, first.parameter.unit or "in SI"
+            quantity, unit = first.parameter.quantity, unit_of(first.parameter.quantity) or "in SI"
             if quantity != second.parameter.quantity or quantity in seen:
                 continue
             small, large = sorted((abs(first.value.si), abs(second.value.si)))
@@ -276,7 +293,6 @@ def engine_attributes_disagree(
                     f"{quote(first.value, unit)} and {quote(second.value, unit)} "
                     f"differ{' by 57.3: degrees against radians' if angular else ''}, so engines "
                     "will behave differently.",
-                    "make them agree. physics:, physx and newton: angles are in degrees, and mjc: "
-                    "angles in radians.",
+                    scene.dialect.remedies.engines_agree,
                     second.value,
                 )

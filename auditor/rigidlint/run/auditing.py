@@ -1,19 +1,23 @@
 """Auditing a set of files, each asset once."""
 
+import os
 from collections.abc import Sequence
 
 from rigidlint.config.lookup import Configs
 from rigidlint.config.plugins import check_rules
 from rigidlint.errors import UsageError
 from rigidlint.inspect.records import LedgerDetail
+from rigidlint.paths import absolute
 from rigidlint.results.baseline import BaselineFiles
 from rigidlint.results.reports import Report
 from rigidlint.results.verdicts import Judge
-from rigidlint.run.discovery import Target, discover
+from rigidlint.rules.engine import READING_RULES
+from rigidlint.run.discovery import Target, discover, require_existing
 from rigidlint.run.parts import run_on_assets
 from rigidlint.run.runner import IN_PROCESS, Runner
 from rigidlint.run.sources import source_name
-from rigidlint.run.tasks import CheckTask, Task
+from rigidlint.run.tasks import CheckTask, InspectTask, Task
+from rigidlint.run.variants import require_offered
 
 # For all pictures of one report, and for one of them. A browser parses the first in a second.
 REPORT_TRIANGLES = 1 << 20
@@ -38,7 +42,6 @@ def audit_sources(
     runner: Runner,
     baseline: BaselineFiles,
     *,
-    ledger: LedgerDetail | None = None,
     pictures: bool = False,
 ) -> Report:
     """`sources` are paths as text, and objects in memory."""
@@ -55,7 +58,7 @@ def audit_sources(
             source=source,
             rules=config.rules_among(check_rules()),
             packages=config.packages,
-            ledger=ledger,
+            ledger="masses" if pictures else None,
             triangles=triangles,
         )
 
@@ -67,4 +70,34 @@ def audit_sources(
     for result in report.files:
         judge.settle(result, configs.for_source(result.path))
     judge.finish(configs.for_folder(""))
+    return report
+
+
+def inspect_file(
+    path: str,
+    configs: Configs,
+    runner: Runner,
+    variants: dict[str, str],
+    ledger: LedgerDetail,
+    *,
+    pictures: bool,
+) -> Report:
+    """A report on one file, with its ledger."""
+    require_existing(path)
+    config = configs.for_source(path)
+    task = InspectTask(
+        source=absolute(path),
+        rules=config.rules,
+        packages=config.packages,
+        variants=variants,
+        ledger=ledger,
+        triangles=triangle_budget(1) if pictures else 0,
+    )
+    ((_, outcome),) = runner.run([task])
+    assert outcome.file
+    if outcome.file.status != "unreadable":
+        require_offered(variants, [outcome.offered])
+    outcome.file.path = path.removeprefix(f".{os.sep}")
+    report = Report(files=[outcome.file])
+    Judge(report, READING_RULES, BaselineFiles()).settle(outcome.file, config)
     return report

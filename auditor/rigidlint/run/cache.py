@@ -62,7 +62,7 @@ class Cache:
 
     def __init__(self) -> None:
         self.path = cache_folder() / "results.sqlite"
-        # USD looks for bare layer names in the working directory too.
+        # A format may look for a bare file name in the working directory too.
         self.context = code_fingerprint() + ascii((library_variables(), os.getcwd())).encode()
         self.fresh: dict[bytes, bytes] = {}
         self.hits: list[bytes] = []

@@ -17,6 +17,7 @@ from rigidlint.run.parts import run_on_assets
 from rigidlint.run.runner import IN_PROCESS, Runner
 from rigidlint.run.sources import source_name
 from rigidlint.run.tasks import DiffTask, SurveyTask, Task
+from rigidlint.run.variants import require_offered
 
 Pair = tuple[object, object]
 
@@ -77,6 +78,7 @@ def diff_sources(
     runner: Runner,
     baseline: BaselineFiles,
     *,
+    variants: dict[str, str],
     pictures: bool = False,
 ) -> DiffReport:
     report = DiffReport()
@@ -93,14 +95,20 @@ def diff_sources(
                 rules=config.rules_among(DIFF_RULES),
                 tolerances=config.options.tolerances,
                 packages=configs.for_source(pair[0]).packages | config.packages,
+                variants=variants,
                 triangles=triangle_budget(len(pairs)) if pictures else 0,
             )
         )
     on_disk = isinstance(source, str) and isinstance(converted, str)
+    offered = []
     for index, outcome in (runner if on_disk else IN_PROCESS).run(tasks):
         assert outcome.pair
         outcome.pair.source, outcome.pair.converted = map(source_name, pairs[index])
         report.pairs.append(outcome.pair)
+        if outcome.pair.status != "unreadable":
+            offered.append(outcome.offered)
+    if offered:
+        require_offered(variants, offered)
     report.pairs.sort(key=lambda pair: (pair.source is None, pair.title))
     for result in report.pairs:
         config = configs.for_source(result.path)

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections import deque
+from collections.abc import Hashable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -9,15 +11,20 @@ from msgspec import Struct
 
 from rigidlint.compare.catalogue import Tolerances
 from rigidlint.config.plugins import check_rules
+from rigidlint.findings.builder import findings_by_origin
+from rigidlint.findings.records import Finding
 from rigidlint.inspect.records import LedgerDetail
+from rigidlint.inspect.unexamined import UnexaminedTally
 from rigidlint.results.reports import FileResult, PairResult
-from rigidlint.rules.engine import check
+from rigidlint.rules.engine import check, faults_of, unread_faults
 from rigidlint.rules.settings import RuleSettings
 from rigidlint.run.digests import Digests, digests_of
 from rigidlint.run.sources import format_name, read_scenes
+from rigidlint.run.variants import Offered, VariantWalk
 from rigidlint.scene import Reading, Scene, UnreadableError
 
 if TYPE_CHECKING:
+    from rigidlint.compare.match.pairing import Pairing
     from rigidlint.physics import Physics
 
 
@@ -26,12 +33,14 @@ class Outcome(Struct):
     pair: PairResult | None = None
     parts: list[str] = []
     used: list[str] = []  # the other files that were looked for
+    offered: Offered = {}  # filled only where variants were asked for
     digests: Digests | None = None  # None where the outcome must not be reused
 
 
 class Task(Struct, kw_only=True):
     rules: RuleSettings
     packages: dict[str, str] = {}
+    variants: dict[str, str] = {}  # the variant to choose, by the name of its set
     triangles: int = 0  # the budget for a picture; 0 for none
 
     def perform(self, reading: Reading) -> Outcome:
@@ -87,34 +96,60 @@ class SurveyTask(Task, kw_only=True):
             joints=len(scene.joints),
         )
 
+    def scenes(self, reading: Reading, offered: Offered) -> Iterator[Scene]:
+        """The file's scene, and then those of its other variants."""
+        for scene in read_scenes(self.source, reading):
+            yield from (variant for (variant,) in VariantWalk([scene], self.variants, offered))
+
     def perform(self, reading: Reading) -> Outcome:
-        scene, *_ = read_scenes(self.source, reading)  # variants may have parts of their own
-        return Outcome(self.survey(scene))
+        scenes = self.scenes(reading, {})
+        result = self.survey(next(scenes))
+        deque(scenes, maxlen=0)  # variants may have parts of their own
+        return Outcome(result)
 
 
 class CheckTask(SurveyTask, kw_only=True):
     ledger: LedgerDetail | None = None
 
     def perform(self, reading: Reading) -> Outcome:
-        scenes = read_scenes(self.source, reading)
-        scene = next(scenes)
-        physics, result = physics_of(scene), self.survey(scene)
+        offered: Offered = {}
+        scenes = self.scenes(reading, offered)
+        physics = physics_of(next(scenes))
+        result, unexamined = self.survey(physics.scene), UnexaminedTally()
 
-        def noted(variant: Scene) -> "Physics":
-            result.status = "passed" if variant.has_physics else result.status
-            return physics_of(variant)
+        def noted(variant: "Physics") -> "Physics":
+            result.status = "passed" if variant.scene.has_physics else result.status
+            unexamined.add(variant.scene)
+            return variant
 
-        result.findings = check(chain([physics], map(noted, scenes)), check_rules(), self.rules)
+        result.findings = self.judge(map(noted, chain([physics], map(physics_of, scenes))))
+        result.unexamined = unexamined.lines()
         with physics.quiet():
             if self.ledger:
                 from rigidlint.inspect.ledger import ledger_of
 
                 result.ledger = ledger_of(physics, all_volumes=self.ledger == "volumes")
-            if self.triangles and scene.has_physics:
+            if self.triangles and physics.scene.has_physics:
                 from rigidlint.inspect.picture import view_of
 
                 result.view = view_of(physics, self.triangles, {f.object for f in result.findings})
-        return Outcome(result)
+        return Outcome(result, offered=offered)
+
+    def judge(self, variants: Iterator["Physics"]) -> list[Finding]:
+        return check(variants, check_rules(), self.rules)
+
+
+class InspectTask(CheckTask, kw_only=True):
+    """Reads one selection of variants. What it cannot read leaves the ledger incomplete."""
+
+    def judge(self, variants: Iterator["Physics"]) -> list[Finding]:
+        physics = next(variants)
+        faults = unread_faults(physics, check_rules(), self.rules)
+        if self.triangles:  # the page shows every finding
+            faults += (
+                r for r in faults_of(physics, check_rules(), self.rules) if not r.fault.unread
+            )
+        return list(findings_by_origin(physics.scene, faults, self.rules.severities).values())
 
 
 class DiffTask(Task, kw_only=True):
@@ -125,9 +160,9 @@ class DiffTask(Task, kw_only=True):
     def failure(self, reason: str) -> Outcome:
         return Outcome(pair=PairResult(status="unreadable", reason=reason))
 
-    def read(self, side: str, reading: Reading) -> "Physics":
+    def read(self, side: str, reading: Reading) -> Scene:
         try:
-            return physics_of(next(read_scenes(getattr(self, side), reading)))
+            return next(read_scenes(getattr(self, side), reading))
         except UnreadableError as error:
             raise UnreadableError(f"the {side} file: {error}") from None
 
@@ -135,19 +170,34 @@ class DiffTask(Task, kw_only=True):
         from rigidlint.compare.comparison import compare
         from rigidlint.compare.match.pairing import pair_scenes
 
-        source, converted = self.read("source", reading), self.read("converted", reading)
-        with source.quiet():
-            pairing = pair_scenes(source, converted, self.tolerances)
-            findings, renames, tolerated = compare(pairing, check_rules(), self.rules)
-            result = PairResult(
-                status="equivalent", findings=findings, renames=renames, tolerated=tolerated
-            )
-            if self.triangles:
-                from rigidlint.inspect.picture import view_of
+        offered: Offered = {}
+        scenes = self.read("source", reading), self.read("converted", reading)
+        result, said = None, set[Hashable]()
+        for variants in VariantWalk(scenes, self.variants, offered):
+            source, converted = map(physics_of, variants)
+            with source.quiet():
+                pairing = pair_scenes(source, converted, self.tolerances)
+                findings = compare(pairing, check_rules(), self.rules, self.variants)
+                result = result or self.describe(pairing, findings)
+            # A variant repeats whatever it leaves as it was.
+            keys = [(f.rule, f.object, f.file, f.message) for f in findings]
+            result.findings += [f for f, key in zip(findings, keys) if key not in said]
+            said.update(keys)
+        return Outcome(pair=result, offered=offered)
 
-                marked = {f.object for f in findings} | {
-                    f.source.object for f in findings if f.source
-                }
-                before = view_of(source, self.triangles // 2, marked, pairing.alignment)
-                result.views = before, view_of(converted, self.triangles // 2, marked)
-        return Outcome(pair=result)
+    def describe(self, pairing: "Pairing", findings: list[Finding]) -> PairResult:
+        """All but the findings, which only say what the pictures must show."""
+        from rigidlint.compare.comparison import renames, tolerated
+
+        renamed = renames(pairing)
+        result = PairResult(
+            status="equivalent", renames=renamed, tolerated=tolerated(pairing, len(renamed))
+        )
+        if self.triangles:
+            from rigidlint.inspect.picture import view_of
+
+            marked = {f.object for f in findings} | {f.source.object for f in findings if f.source}
+            budget = self.triangles // 2
+            before = view_of(pairing.source.physics, budget, marked, pairing.alignment)
+            result.views = before, view_of(pairing.converted.physics, budget, marked)
+        return result

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from queue import SimpleQueue
 
+from rigidlint.config.plugins import formats
 from rigidlint.run.tasks import Outcome, Task
 
 START = "import sys; sys.path[:] = sys.argv[1:]; from rigidlint.run.serve import serve; serve()"
@@ -25,10 +26,9 @@ def core_count() -> int:
 
 
 def library_variables() -> dict[str, str]:
-    """The environment variables that can change what USD reads."""
-    return {
-        name: os.environ[name] for name in sorted(os.environ) if name.startswith(("PXR_", "USD"))
-    }
+    """The environment variables that can change what a format's library reads."""
+    prefixes = tuple(prefix for found in formats() for prefix in found.variables)
+    return {name: os.environ[name] for name in sorted(os.environ) if name.startswith(prefixes)}
 
 
 def death(code: int) -> str:
@@ -55,7 +55,7 @@ class Worker:
                 raise InterruptedError
             if not self.process:
                 limits = dict.fromkeys(BLAS_THREADS, "1") | {
-                    "PXR_WORK_THREAD_LIMIT": str(self.threads)
+                    f.thread_variable: str(self.threads) for f in formats() if f.thread_variable
                 }
                 self.process = subprocess.Popen(
                     [sys.executable, "-c", START, *map(os.path.abspath, sys.path)],

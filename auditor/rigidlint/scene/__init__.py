@@ -1,8 +1,9 @@
 """The scene graph that every format becomes: plain records, in SI units."""
 
-from rigidlint.scene.dialect import Dialect
+from rigidlint.scene.dialect import Dialect, Remedies
 from rigidlint.scene.formats import Format, Reading, UnreadableError
 from rigidlint.scene.graph import (
+    Approximation,
     Articulation,
     Attachment,
     Axis,
@@ -17,32 +18,35 @@ from rigidlint.scene.graph import (
     Mimic,
     Motion,
     Scene,
+    Unexamined,
     World,
 )
+from rigidlint.scene.quantities import Parameter, Quantity, Topic
 from rigidlint.scene.read_issues import ReadIssue, ReadIssueKind
 from rigidlint.scene.shapes import ROUND_KINDS, Faces, Geometry, Mesh, Shape, ShapeKind
 from rigidlint.scene.values import (
     Array,
     Entity,
     Location,
-    Parameter,
     Pose,
     Setting,
-    Topic,
     Value,
     Vector,
     first_value,
     path_of,
 )
+from rigidlint.scene.variants import Choice, VariantSet
 
 __all__ = [
     "ROUND_KINDS",
+    "Approximation",
     "Array",
     "Articulation",
     "Attachment",
     "Axis",
     "Body",
     "BodyKind",
+    "Choice",
     "Collider",
     "Dialect",
     "Entity",
@@ -60,16 +64,20 @@ __all__ = [
     "Motion",
     "Parameter",
     "Pose",
+    "Quantity",
     "ReadIssue",
     "ReadIssueKind",
     "Reading",
+    "Remedies",
     "Scene",
     "Setting",
     "Shape",
     "ShapeKind",
     "Topic",
+    "Unexamined",
     "UnreadableError",
     "Value",
+    "VariantSet",
     "Vector",
     "World",
     "first_value",

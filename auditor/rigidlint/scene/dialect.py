@@ -1,11 +1,24 @@
 """What a format means, as data, so that no rule has to ask which format it has."""
 
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
 
+from rigidlint.scene.quantities import Parameter, Quantity
 
-class Dialect(Struct, frozen=True, kw_only=True):
+
+class Remedies(Struct, frozen=True, kw_only=True):
+    """Hints that a format can put in its own words."""
+
+    convex_mesh: str = "choose a convex approximation for it."
+    state_inertia: str = "give each body an inertia."
+    engines_agree: str = "make them agree."
+
+
+class Dialect(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     name: str
     # "unset": derive the mass instead. "massless": a frame, which must be welded to some mass.
     zero_mass: Literal["unset", "invalid", "massless"] = "invalid"
@@ -19,8 +32,27 @@ class Dialect(Struct, frozen=True, kw_only=True):
     full_turn_is_free: bool = False  # hinge limits cannot pass half a turn each way
     states_base: bool = True  # says whether a mechanism is fixed to the world
     has_kinematic: bool = False
-    quantities: frozenset[str] = frozenset()  # the settings and joint kinds it has a place for
+    # The tables that the adapter reads by. What the format can express follows from them.
+    fields: Collection[tuple[str, Parameter]] = ()
+    joint_kinds: Collection[str] = ()
+    remedies: Remedies = Remedies()
 
     @property
     def derives_mass(self) -> bool:
         return self.zero_mass == "unset"
+
+    @cached_property
+    def fields_by_quantity(self) -> Mapping[Quantity, list[tuple[str, Parameter]]]:
+        found = defaultdict(list)
+        for name, parameter in self.fields:
+            found[parameter.quantity].append((name, parameter))
+        return dict(found)
+
+    def field_for(self, quantity: Quantity, joint_kind: str | None = None) -> str | None:
+        """The field in which the format states a quantity, or None if it has no place for it."""
+        fitting = (
+            name
+            for name, parameter in self.fields_by_quantity.get(quantity, ())
+            if joint_kind is None or parameter.joint_kind in (None, joint_kind)
+        )
+        return next(fitting, None)

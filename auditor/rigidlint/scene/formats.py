@@ -67,9 +67,11 @@ class Format(Struct, frozen=True, kw_only=True):
     """What an entry point in the group `rigidlint.formats` names. Keep it cheap to import."""
 
     name: str
-    # Takes a Path or an accepted object. Yields the scene, then each variant with other physics.
+    # Takes a Path or an accepted object. Yields the scene, then any others that the file holds.
     read: Callable[[Any, Reading], Iterator[Scene]]
     suffixes: tuple[str, ...] = ()
     shared_suffixes: tuple[str, ...] = ()  # also used by other files, so `recognises` decides
     recognises: Callable[[Path], bool] = lambda path: False
     accepts: Callable[[object], bool] = lambda source: False  # objects in memory
+    variables: tuple[str, ...] = ()  # prefixes of the environment variables that its library reads
+    thread_variable: str | None = None  # the one that limits that library's threads

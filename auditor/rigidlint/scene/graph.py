@@ -1,6 +1,6 @@
 """The records of the scene graph. Poses are in the world frame, at the start."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal, TypeAlias
 
 from msgspec import Struct, field
@@ -9,11 +9,17 @@ from rigidlint.scene.dialect import Dialect
 from rigidlint.scene.read_issues import ReadIssue
 from rigidlint.scene.shapes import Geometry, Shape
 from rigidlint.scene.values import Entity, Location, Pose, Setting, Value, Vector
+from rigidlint.scene.variants import Choice, VariantSet
 
 BodyKind: TypeAlias = Literal["dynamic", "kinematic", "static"]
 JointKind: TypeAlias = Literal[
     "fixed", "hinge", "slider", "ball", "universal", "double-hinge", "distance", "motor", "generic"
 ]
+# How engines are to turn a mesh into something that collides.
+Approximation: TypeAlias = Literal[
+    "triangles", "fewer triangles", "hull", "several hulls", "distance field",
+    "bounding box", "bounding sphere", "several spheres", "unknown",
+]  # fmt: skip
 Motion: TypeAlias = Literal["turn", "slide", "distance"]
 
 
@@ -39,13 +45,15 @@ class Inertial(Struct, eq=False):
     other_inertia: Value[Vector] | None = None  # one engine's own tensor, in its owner's frame
     lone_placeholder: str | None = None  # moments or axes written as "unset", without the other
     model: Shape | None = None  # gives the inertia, in place of the tensor
+    model_field: str = ""
+    mass_unreadable: bool = False  # a mass is written, so no default or derived one stands in
     samples: tuple[Value[float], ...] = ()  # mass and density at other times
 
 
 class Body(Entity, kw_only=True):
     pose: Pose
     inertial: Inertial
-    label: str = ""  # the name that it is shown under, where that differs
+    label: str = ""  # the name that people know it by, where its format had to change that
     kind: BodyKind = "dynamic"
     enabled: bool = True
     parent: "Body | None" = None
@@ -64,7 +72,7 @@ class Collider(Entity, kw_only=True):
     body: Body | None = None  # what it moves with; None for static scenery
     nearest_body: Body | None = None  # the nearest body above it, even a disabled one
     enabled: bool = True
-    approximation: Value[str] | None = None
+    approximation: Value[Approximation] | None = None
     inertial: Inertial | None = None
     material: Material | None = None
     extent: Value[Vector] | None = None  # its sides, where they are all that is authored
@@ -72,6 +80,10 @@ class Collider(Entity, kw_only=True):
     listed: bool = True  # False where its world's collision set leaves it out
     group: int = 1  # two colliders touch if either one's group has a bit of the other's mask
     mask: int = 1
+
+    @property
+    def approximated_as(self) -> Approximation:
+        return self.approximation.si if self.approximation else "triangles"
 
 
 class Attachment(Struct, eq=False):
@@ -137,12 +149,25 @@ class Filter(Struct, eq=False):
     inverted: bool = False
 
 
+class Unexamined(Struct, gc=False):
+    """Physics that is authored, and that nothing else in the graph stands for."""
+
+    entity: Entity  # one of the scene's, or a plain `Entity` for what is none, such as a tendon
+    name: str  # a field, in the format's own terms
+    value: str  # as written, with spaces between its items
+    refers_to: tuple[str, ...] = ()  # the paths in the value, which a conversion may rename
+
+
 def _nowhere(entity: Entity, field: str | None) -> Location:
     return Location(site=entity.path)
 
 
 def _no_visuals(body: Body) -> list[Geometry]:
     return []
+
+
+def _no_variants(choices: Sequence[Choice]) -> None:
+    return None
 
 
 class Scene(Entity, kw_only=True):
@@ -157,9 +182,14 @@ class Scene(Entity, kw_only=True):
     articulations: list[Articulation] = []
     filters: list[Filter] = []
     read_issues: list[ReadIssue] = []
+    unexamined: list[Unexamined] = []
     up: Vector = (0.0, 1.0, 0.0)
     length_unit: Value[float] = field(default_factory=lambda: Value(1.0, "", authored=False))
-    variant: str | None = None
+    mass_unit: float = 1.0
+    variant: str | None = None  # the selections that differ from the file's own
+    variant_sets: list[VariantSet] = []
+    # Reads the file again with these choices. Gives None if one of them does not exist then.
+    choose: "Callable[[Sequence[Choice]], Scene | None]" = _no_variants
     # Both are costly, so they are asked only to confirm or to place a finding.
     locate: Callable[[Entity, str | None], Location] = _nowhere
     visuals: Callable[[Body], list[Geometry]] = _no_visuals
@@ -173,4 +203,5 @@ class Scene(Entity, kw_only=True):
             or self.joints
             or self.materials
             or self.articulations
+            or self.unexamined
         )

@@ -1,9 +1,10 @@
 """Values that remember how they were written, and the entities that hold them."""
 
-from math import inf, isfinite
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 from msgspec import Struct
+
+from rigidlint.scene.quantities import Parameter, Quantity
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -16,7 +17,6 @@ T = TypeVar("T")
 
 Pose: TypeAlias = Array  # 4x4, acts on columns, in metres, with any scale or shear kept
 Vector: TypeAlias = tuple[float, ...]
-Topic: TypeAlias = Literal["solver", "body", "material", "joint"]
 
 
 class Value(Struct, Generic[T], gc=False):
@@ -27,23 +27,6 @@ class Value(Struct, Generic[T], gc=False):
     written: Any = None
     authored: bool = True
     driven: bool = False  # something sets it at run time, so this is only where it starts
-
-
-class Parameter(Struct, frozen=True):
-    """What a field means, and the range that its format allows."""
-
-    quantity: str  # shared between formats, such as "iterations" or "restitution"
-    topic: Topic
-    low: float = -inf
-    high: float = inf
-    sentinels: tuple[float, ...] = ()  # legal although out of range: "unset", "unlimited"
-    unit: str = ""
-    default: float = 0.0  # what holds where it is left out
-    engine: str = ""  # the only engine that reads it, if it is a vendor's
-    tolerated: bool = False  # engines accept values out of range
-
-    def allows(self, amount: float) -> bool:
-        return amount in self.sentinels or (isfinite(amount) and self.low <= amount <= self.high)
 
 
 class Setting(Struct, gc=False):
@@ -71,19 +54,20 @@ class Entity(Struct, kw_only=True, eq=False):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.path}>"
 
-    def setting(self, quantity: str) -> Value[Any] | None:
+    def setting(self, quantity: Quantity) -> Value[Any] | None:
         return first_value(self.settings, quantity)
 
-    def amount(self, quantity: str, default: float = 0.0) -> float:
+    def amount(self, quantity: Quantity) -> float:
+        """The quantity in SI, or its default if it is not stated."""
         value = self.setting(quantity)
-        return default if value is None else value.si
+        return quantity.definition.default if value is None else value.si
 
 
 def path_of(entity: Entity | None) -> str | None:
     return entity.path if entity else None
 
 
-def first_value(settings: list[Setting], quantity: str) -> Value[Any] | None:
+def first_value(settings: list[Setting], quantity: Quantity) -> Value[Any] | None:
     for setting in settings:
         if setting.parameter.quantity == quantity:
             return setting.value

@@ -6,11 +6,18 @@ from math import degrees, dist, hypot
 import numpy as np
 
 from rigidlint.compare.checks.explained import Explained
-from rigidlint.compare.differences import Difference, Differences, is_angle_mixup, point_text
+from rigidlint.compare.differences import (
+    Difference,
+    Differences,
+    is_angle_mixup,
+    label_of,
+    not_expressible,
+    point_text,
+)
 from rigidlint.compare.match.pairing import Pairing
 from rigidlint.compare.match.scenes import Group, GroupedScene
 from rigidlint.findings.wording import length, number
-from rigidlint.scene import Array, Body
+from rigidlint.scene import Array, Body, Quantity
 
 
 def compare_placement(pairing: Pairing) -> Differences:
@@ -24,10 +31,10 @@ def compare_placement(pairing: Pairing) -> Differences:
     upright = rotation @ source.down @ converted.down > 0.99
     if upright and source.down @ converted.down > 0.99 and np.trace(rotation) < 3:
         angle = number(degrees(np.arccos((np.trace(rotation) - 1) / 2)))
-        yield Difference("pose-changed", "heading of the whole scene", *scenes, ("0°", f"{angle}°"))
+        yield Difference("pose-changed", "heading", *scenes, ("0°", f"{angle}°"))
     elif np.linalg.norm(shift) > pairing.distance:
         values = "0, 0, 0 m", point_text(shift)
-        yield Difference("pose-changed", "position of the whole scene", *scenes, values)
+        yield Difference("pose-changed", "position", *scenes, values)
 
 
 def compare_presence(pairing: Pairing) -> Differences:
@@ -41,8 +48,8 @@ def compare_presence(pairing: Pairing) -> Differences:
             else:
                 yield Difference("body-lost", "body", group.lead, None, values)
     for first, second in pairing.guessed:
-        what = "Several bodies stand here, and neither names, masses nor joints tell them apart."
-        yield Difference("match-ambiguous", what, first.lead, second.lead)
+        note = "Several bodies stand here, and neither names, masses nor joints tell them apart."
+        yield Difference("match-ambiguous", "match", first.lead, second.lead, note=note)
 
 
 def kind_of(group: Group, side: GroupedScene, *, tell_kinematic: bool) -> str | None:
@@ -75,7 +82,7 @@ def compare_kinds(pairing: Pairing, explained: Explained) -> Differences:
                 )
 
 
-def readings(side: GroupedScene, body: Body, quantity: str) -> list[Array]:
+def readings(side: GroupedScene, body: Body, quantity: Quantity) -> list[Array]:
     """Engines take a starting velocity in the world's frame or in the body's."""
     value = body.setting(quantity)
     vector = np.nan_to_num(value.si if value else (0.0, 0.0, 0.0))
@@ -83,16 +90,18 @@ def readings(side: GroupedScene, body: Body, quantity: str) -> list[Array]:
 
 
 def compare_motion(pairing: Pairing, ours: Body, theirs: Body) -> Differences:
-    for quantity, unit in (("velocity", "m/s"), ("angular-velocity", "rad/s")):
+    for quantity in (Quantity.VELOCITY, Quantity.ANGULAR_VELOCITY):
+        unit = quantity.definition.unit
         before = [pairing.alignment.rotation @ v for v in readings(pairing.source, ours, quantity)]
         after = readings(pairing.converted, theirs, quantity)
         speeds = hypot(*before[0]), hypot(*after[0])
-        if quantity not in pairing.converted.dialect.quantities or (
-            all(speeds) and pairing.explained_by_scale(*speeds)
-        ):
+        if speeds[0] and not pairing.has_place_for(quantity):
+            what = f"a {label_of(quantity)}"
+            yield not_expressible(pairing.converted.dialect, quantity, what, ours, theirs)
+            continue
+        if all(speeds) and pairing.explained_by_scale(*speeds):
             continue
         if min(dist(a, b) for a in before for b in after) > pairing.tolerances.drive * max(speeds):
             values = f"{number(before[0].round(9))} {unit}", f"{number(after[0])} {unit}"
             cause = "degrees-radians" if is_angle_mixup(*speeds) else None
-            what = f"starting {quantity.replace('-', ' ')}"
-            yield Difference("pose-changed", what, ours, theirs, values, cause)
+            yield Difference("pose-changed", quantity, ours, theirs, values, cause)

@@ -49,7 +49,7 @@ class ColliderComparison:
 
     def changed_shape(self, index: int) -> Difference | None:
         counts = [int(side.count[index]) for side in self.both]
-        hulls = any("convexHull" in side.approximations(index) for side in self.both)
+        hulls = any("hull" in side.approximations(index) for side in self.both)
         ours, theirs = (s.bulk(index, as_hull=hulls and counts[0] == counts[1]) for s in self.both)
         if all(counts) and self.is_close(ours.volume, theirs.volume):
             return self.changed_outline(index, ours, theirs)
@@ -68,7 +68,7 @@ class ColliderComparison:
         rule = "collider-lost" if lost else "collider-changed"
         if not all(subjects) and any(isinstance(subject, Body) for subject in subjects):
             rule = "body-lost" if lost else "body-added"
-        return Difference(rule, "collision geometry", *subjects, (before, after))
+        return Difference(rule, "geometry", *subjects, (before, after))
 
     def is_close(self, before: float, after: float) -> bool:
         return abs(before - after) <= self.tolerance * before
@@ -93,25 +93,23 @@ class ColliderComparison:
         if moved > distance and (congruent or stretch <= allowed):
             verb = "It moved" if drift > distance else "It turned, and its surface moved"
             note = f"{verb} by {length(moved)}."
-            return Difference(
-                "pose-changed", "middle of its geometry", *subjects, places, note=note
-            )
+            return Difference("pose-changed", "middle", *subjects, places, note=note)
         if stretch > allowed:
             worst = int(np.abs(widths[1] - widths[0]).argmax())
             values = length(widths[0][worst]), length(widths[1][worst])
-            what = f"width along {number(HALF_DIRECTIONS[worst], 2)}"
-            return Difference("collider-changed", what, *subjects, values)
+            label = f"width along {number(HALF_DIRECTIONS[worst], 2)}"
+            return Difference("collider-changed", "width", *subjects, values, label=label)
         if drift > allowed:
-            return Difference("collider-changed", "centre of volume", *subjects, places)
+            return Difference("collider-changed", "centroid", *subjects, places)
         return None
 
     def changed_approximation(self, index: int) -> Difference | None:
         ours, theirs = (side.approximations(index) for side in self.both)
-        harmless = ours | theirs <= {"none", "convexHull"}
+        harmless = ours | theirs <= {"triangles", "hull"}
         if ours == theirs or not theirs or (harmless and not self.before.is_concave(index)):
             return None
         values = ", ".join(sorted(ours)), ", ".join(sorted(theirs))
-        found = Difference("collider-changed", "mesh approximation", *self.subjects(index), values)
+        found = Difference("collider-changed", "approximation", *self.subjects(index), values)
         found.severity, found.once = "warning", True
         return found
 

@@ -1,15 +1,18 @@
 """Comparing how things touch: materials, and which pairs may collide."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from itertools import combinations, islice, product
 
-from rigidlint.compare.differences import Difference, Differences, differ, not_expressible
+from rigidlint.compare.checks.settings import compare_settings
+from rigidlint.compare.differences import Difference, Differences, not_expressible
 from rigidlint.compare.match.matching import UNMATCHED, WORLD
 from rigidlint.compare.match.pairing import Pairing
+from rigidlint.findings.records import Severity
 from rigidlint.findings.wording import number
 from rigidlint.physics.overlap import Contacts
-from rigidlint.scene import Collider, Value
+from rigidlint.scene import Collider, Quantity, Setting
 
-QUANTITIES = ("static-friction", "dynamic-friction", "restitution")
 MAX_PAIRS = 20_000  # that are tried for being filtered; a robot has a few hundred
 SAMPLES = 4  # colliders of a body that stand for it
 
@@ -22,50 +25,64 @@ def by_match(pairing: Pairing) -> list[dict[int, list[Collider]]]:
     return found
 
 
-def material_values(colliders: list[Collider], quantity: str) -> list[Value[float]]:
-    """The lowest and the highest. X3D has a second coefficient, for a direction of its own."""
-    values = []
-    for collider in colliders:
-        value = collider.material and collider.material.setting(quantity)
-        amount = 0.0 if not value else value.si[0] if isinstance(value.si, tuple) else value.si
-        values.append(
-            Value(amount, value.field if value else "", authored=bool(value and value.authored))
+def contact_settings(collider: Collider) -> list[Setting]:
+    return [*collider.settings, *(collider.material.settings if collider.material else ())]
+
+
+def collider_pairs(pairing: Pairing) -> Iterator[tuple[list[Collider], list[Collider]]]:
+    """The sets of colliders that both scenes have."""
+    members: list[dict[int, list[Collider]]] = [defaultdict(list), defaultdict(list)]
+    for side, sets, own in zip(pairing.scenes, pairing.collider_sets[0], members):
+        for collider, index in zip(side.colliders, sets.tolist()):
+            own[index].append(collider)
+    return ((ours, members[1][i]) for i, ours in members[0].items() if i >= 0 and i in members[1])
+
+
+def compare_surfaces(pairing: Pairing, colliders: list[dict[int, list[Collider]]]) -> Differences:
+    """The settings of colliders and of their materials. Each match reports a quantity once."""
+    skip = {Quantity.DENSITY}  # it shows in the mass
+    if not all(pairing.has_place_for(Quantity.STATIC_FRICTION, side) for side in (0, 1)):
+        skip.add(Quantity.STATIC_FRICTION)  # one friction serves as both
+    reported: set[tuple[int, str]] = set()
+    for ours, theirs in collider_pairs(pairing):
+        matches = [
+            pairing.number[side.owner(own[0])] for side, own in zip(pairing.scenes, (ours, theirs))
+        ]
+        first, second = (own[match][0] for own, match in zip(colliders, matches))
+        subjects = first.body or first, second.body or second
+        holders = list(map(contact_settings, ours)), list(map(contact_settings, theirs))
+        found = list(
+            compare_settings(pairing, "contact-changed", subjects, holders, frozenset(skip))
         )
-    return [min(values, key=lambda v: v.si), max(values, key=lambda v: v.si)]
-
-
-def compare_materials(
-    pairing: Pairing, ours: list[Collider], theirs: list[Collider]
-) -> Differences:
-    source, target = (side.dialect for side in pairing.scenes)
-    subjects = ours[0].body or ours[0], theirs[0].body or theirs[0]
-    for quantity in QUANTITIES:
-        before, after = material_values(ours, quantity), material_values(theirs, quantity)
-        name = quantity.replace("-", " ")
-        if quantity == "static-friction" and not all(
-            quantity in d.quantities for d in (source, target)
-        ):
-            continue
-        if not any(value.authored for value in (*before, *after)):
-            continue
-        if any(differ(a.si, b.si, pairing.tolerances.contact) for a, b in zip(before, after)):
-            if quantity not in target.quantities:
-                yield not_expressible(target, name, *subjects)
-            else:
-                texts = [
-                    " to ".join(dict.fromkeys(number(v.si) for v in ends))
-                    for ends in (before, after)
-                ]
-                yield Difference(
-                    "contact-changed", name, *subjects, (texts[0], texts[1]), once=True
+        before, after = (number(all(c.listed for c in own)) for own in (ours, theirs))
+        if before != after:
+            severity: Severity = "error" if pairing.same_format else "warning"
+            found.append(
+                Difference(
+                    "contact-changed",
+                    "collides",
+                    *subjects,
+                    (before, after),
+                    severity=severity,
+                    once=True,
                 )
+            )
+        yield from (d for d in found if (matches[0], d.key) not in reported)
+        reported.update((matches[0], difference.key) for difference in found)
+
+
+def compare_unbound_materials(pairing: Pairing) -> Differences:
+    """A library's materials are bound only in the assets that use it, so they pair by path."""
+    ours, theirs = ({m.path: m for m in side.unbound_materials} for side in pairing.scenes)
+    for path in (path for path in ours if path in theirs):
+        yield from compare_settings(pairing, "contact-changed", (ours[path], theirs[path]))
 
 
 def compare_filters(pairing: Pairing, colliders: list[dict[int, list[Collider]]]) -> Differences:
     def filters(index: int) -> bool:
         scene = pairing.scenes[index].scene
         masked = any(not (c.group & c.mask & 1) for c in scene.colliders)
-        solo = "filters" in scene.dialect.quantities and any(
+        solo = bool(scene.dialect.field_for(Quantity.COLLISION_FILTER)) and any(
             not a.self_collision for a in scene.articulations
         )
         return (
@@ -76,10 +93,12 @@ def compare_filters(pairing: Pairing, colliders: list[dict[int, list[Collider]]]
         )
 
     target = pairing.converted.dialect
-    if not filters(0) and not (filters(1) and "filters" in pairing.source.dialect.quantities):
+    if not filters(0) and not (filters(1) and pairing.has_place_for(Quantity.COLLISION_FILTER, 0)):
         return
-    if "filters" not in target.quantities:
-        yield not_expressible(target, "collision filters", pairing.source.scene, None)
+    if not pairing.has_place_for(Quantity.COLLISION_FILTER):
+        yield not_expressible(
+            target, "contact-pair", "collision filters", pairing.source.scene, None
+        )
         return
     shared = sorted(
         colliders[0].keys() & colliders[1].keys() - {UNMATCHED}, key=lambda i: (i == WORLD, i)
@@ -98,9 +117,10 @@ def compare_filters(pairing: Pairing, colliders: list[dict[int, list[Collider]]]
             note = f"The other one is {(other.body or other).name}."
             yield Difference(
                 "contact-changed",
-                "contact with another body",
+                "contact-pair",
                 *pairing.leads(first),
                 values,
+                severity="error" if pairing.same_format else None,
                 note=note,
                 once=True,
             )
@@ -108,8 +128,8 @@ def compare_filters(pairing: Pairing, colliders: list[dict[int, list[Collider]]]
 
 def compare_contacts(pairing: Pairing) -> Differences:
     colliders = by_match(pairing)
-    if any(side.scene.materials for side in pairing.scenes):
-        for index, ours in colliders[0].items():
-            if index != UNMATCHED and index in colliders[1]:
-                yield from compare_materials(pairing, ours, colliders[1][index])
+    every = (collider for side in pairing.scenes for collider in side.colliders)
+    if any(c.settings or c.material or not c.listed for c in every):
+        yield from compare_surfaces(pairing, colliders)
+    yield from compare_unbound_materials(pairing)
     yield from compare_filters(pairing, colliders)

@@ -1,7 +1,7 @@
 """Joints as the ways in which they let one matched group move against another."""
 
 from collections import Counter, defaultdict
-from math import inf, isfinite, pi, tau
+from math import inf, isfinite, pi, remainder, tau
 
 from msgspec import Struct
 
@@ -28,6 +28,7 @@ class Freedom(Struct, eq=False):
     range: tuple[float, float]  # counted from the start pose
     limits: tuple[float, float]  # as they are written
     gap: Gap
+    state: float  # how far its authored state is from the start pose
 
 
 class Connection(Struct, eq=False):
@@ -93,8 +94,18 @@ def connections(pairing: Pairing, which: int) -> dict[Key, Connection]:
                 side.physics.limit_range(axis),
             )
             lower, upper = (end * scale for end in free_range(*limits, start, axis.motion))
+            state = axis.state.si - start if axis.state else 0.0
+            if axis.motion == "turn" and isfinite(state):
+                state = remainder(state, tau)
             freedom = Freedom(
-                joint, axis, direction, anchors[row], (lower, upper), limits, gaps[row]
+                joint,
+                axis,
+                direction,
+                anchors[row],
+                (lower, upper),
+                limits,
+                gaps[row],
+                state * scale,
             )
             freedoms = found[keys[joint]].freedoms
             if pairing.number[joint.ends[0].body] == keys[joint][0]:

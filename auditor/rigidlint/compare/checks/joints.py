@@ -8,8 +8,8 @@ from rigidlint.compare.checks.drives import compare_drives
 from rigidlint.compare.checks.explained import Explained
 from rigidlint.compare.checks.freedoms import Connection, Freedom, Key, connections
 from rigidlint.compare.checks.mimics import Partners, compare_mimics
+from rigidlint.compare.checks.settings import compare_settings
 from rigidlint.compare.checks.welds import changed_gap, compare_welds
-from rigidlint.compare.checks.worlds import compare_settings
 from rigidlint.compare.differences import (
     Difference,
     Differences,
@@ -53,12 +53,16 @@ def commute(first: Freedom, second: Freedom) -> bool:
     return slides or abs(dot(first.direction, second.direction)) > 0.9999
 
 
+def coordinate_text(amount: float, motion: str) -> str:
+    if motion == "turn":
+        return f"{number(round(degrees(amount), 4))}°"
+    return f"{number(round(amount, 7))} m"
+
+
 def range_text(ends: Range, motion: str) -> str:
     if ends == (-inf, inf):
         return "free"
-    if motion == "turn":
-        return " to ".join(f"{number(round(degrees(end), 4))}°" for end in ends)
-    return " to ".join(f"{number(round(end, 7))} m" for end in ends)
+    return " to ".join(coordinate_text(end, motion) for end in ends)
 
 
 def axis_texts(ours: Freedom, theirs: Freedom) -> tuple[str, str]:
@@ -87,6 +91,7 @@ class JointComparison:
         self.pairing, self.explained, self.distance = pairing, explained, pairing.distance
         self.angle = radians(pairing.tolerances.angle)
         self.partners: Partners = {}
+        self.articulated = [set(side.graph.articulated) for side in pairing.scenes]
 
     def run(self) -> Differences:
         pairing = self.pairing
@@ -106,8 +111,8 @@ class JointComparison:
     def one_sided(self, key: Key, ours: Connection | None, theirs: Connection | None) -> Difference:
         source, converted = (side.joints[0] if side else None for side in (ours, theirs))
         target, welded = self.pairing.converted.dialect, key[0] == key[1]
-        if key[2] and "motor" not in target.quantities:
-            return not_expressible(target, "a motor joint", source, None)
+        if key[2] and not self.pairing.same_format and "motor" not in target.joint_kinds:
+            return not_expressible(target, "joint", "a motor joint", source, None)
         before, after = (s.summary if s else "a weld" if welded else "none" for s in (ours, theirs))
         if welded:
             first, second = self.pairing.leads(key[0])
@@ -134,9 +139,7 @@ class JointComparison:
                 for a, b in combinations(pairs, 2)
             )
         ):
-            yield Difference(
-                "joint-changed", "order of its axes", *joints, (ours.order, theirs.order)
-            )
+            yield Difference("joint-changed", "axis-order", *joints, (ours.order, theirs.order))
         reported = set()
         for first, second in pairs:
             signed = not (is_isotropic(first, ours) or is_isotropic(second, theirs))
@@ -148,12 +151,30 @@ class JointComparison:
                 found = found or self.changed_range(first, second, flipped=flipped)
             if found and found.severity and any(drive.cause == "axis-flipped" for drive in drives):
                 found = None
-            if found and (found.what, found.converted) not in reported:
-                reported.add((found.what, found.converted))
+            if found and (found.key, found.converted) not in reported:
+                reported.add((found.key, found.converted))
                 yield found
             yield from drives
-        if joints[0].settings or joints[1].settings:
-            yield from compare_settings(self.pairing, *joints, rule="drive-changed")
+            yield from filter(None, [self.changed_state(first, second, flipped=flipped)])
+        for pair in dict.fromkeys(
+            [joints, *((first.joint, second.joint) for first, second in pairs)]
+        ):
+            if pair[0].settings or pair[1].settings:
+                yield from compare_settings(self.pairing, "drive-changed", pair)
+        before, after = (number(joint in own) for joint, own in zip(joints, self.articulated))
+        if before != after and self.pairing.same_format:
+            yield Difference(
+                "joint-changed", "in-an-articulation", *joints, (before, after), once=True
+            )
+
+    def changed_state(self, ours: Freedom, theirs: Freedom, *, flipped: bool) -> Difference | None:
+        """Engines that read a joint's state start there, wherever its bodies stand."""
+        before, after = ours.state, -theirs.state if flipped else theirs.state
+        if self.same_range((before, before), (after, after), ours.axis.motion):
+            return None
+        values = coordinate_text(before, ours.axis.motion), coordinate_text(after, ours.axis.motion)
+        fields = field_of(ours.axis.state), field_of(theirs.axis.state)
+        return Difference("pose-changed", "state", ours.joint, theirs.joint, values, fields=fields)
 
     def changed_frame(self, ours: Freedom, theirs: Freedom, *, signed: bool) -> Difference | None:
         joints, written = (ours.joint, theirs.joint), (ours.axis.direction, theirs.axis.direction)
@@ -197,7 +218,7 @@ class JointComparison:
                 "joint-changed", "axis", *joints, values, severity="warning", note=note
             )
         values = range_text(ours.range, motion), range_text(seen, motion)
-        found = Difference("joint-changed", "range from the start pose", *joints, values)
+        found = Difference("joint-changed", "range", *joints, values)
         before, after = (field_of(f.axis.lower or f.axis.upper) for f in (ours, theirs))
         found.fields, found.cause = (before, after), range_cause(ours.axis, theirs.axis)
         if flipped:

@@ -1,6 +1,6 @@
 """Comparing mass, centre and inertia. Only the first of them that differs is reported."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from msgspec.structs import replace
@@ -18,7 +18,7 @@ from rigidlint.compare.match.pairing import Pairing
 from rigidlint.compare.match.scenes import GroupedScene
 from rigidlint.findings.wording import length, number, plural
 from rigidlint.physics.mass_properties import MassTable, combine, prefer, stated_properties
-from rigidlint.scene import Array, Body, Value
+from rigidlint.scene import Array, Body, Inertial, Value
 from rigidlint.scene.poses import turned
 
 
@@ -29,7 +29,7 @@ def authors(bodies: Sequence[Body], name: str) -> Value[object] | None:
             if (value := getattr(part, name)) and value.authored:
                 return value
             if name == "inertia" and part.model:
-                return Value(None, "massDensityModel")
+                return Value(None, part.model_field)
     return None
 
 
@@ -48,6 +48,15 @@ def by_default_density(side: GroupedScene, bodies: Sequence[Body]) -> list[tuple
         for body, share in shares
         if share.source == "default density" and share.mass
     ]
+
+
+def inverted_axes(part: Inertial) -> Inertial:
+    axes = part.axes
+    return replace(part, axes=axes and replace(axes, si=(-axes.si[0], *axes.si[1:])))
+
+
+def vendor_tensor(part: Inertial) -> Inertial:
+    return replace(part, inertia=part.other_inertia, axes=None) if part.other_inertia else part
 
 
 def tensor_text(tensor: Array) -> str:
@@ -84,6 +93,9 @@ class MassComparison:
         found = {
             int(i): d for i in np.flatnonzero(suspects) if (d := self.first_difference(int(i)))
         }
+        for index in range(len(self.pairing.matches)):
+            if index not in found and (changed := self.changed_vendor_inertia(index)):
+                found[index] = changed
         self.blame_mass_unit(found)
         return iter(found.values())
 
@@ -98,28 +110,29 @@ class MassComparison:
         return max(usual, self.tolerances.mesh_derived) if from_mesh else usual
 
     def difference(
-        self, rule: str, what: str, index: int, name: str, values: tuple[str, str]
+        self, rule: str, index: int, name: str, values: tuple[str, str]
     ) -> Difference | None:
         """None where the value is derived from geometry whose change is already reported."""
         ours, theirs = (authors(bodies, name) for bodies in self.bodies(index))
         derived = not ours or not theirs
         if derived and (index in self.explained.reshaped or self.pairing.is_fixed(index)):
             return None
-        difference = Difference(rule, what, *self.pairing.leads(index), values)
+        difference = Difference(rule, name, *self.pairing.leads(index), values)
         difference.fields = field_of(ours), field_of(theirs)
         dialects = [side.dialect for side in self.pairing.scenes]
         constant = [d.constant_inertia and not value for d, value in zip(dialects, (ours, theirs))]
         if not ours and not theirs and any(constant) and not all(constant):
             if name == "mass":
                 return replace(difference, cause="default-differs")
-            what = "Neither side authors the inertia or the centre, and the defaults differ."
+            note = "Neither side authors the inertia or the centre, and the defaults differ."
             return Difference(
                 "inertia-changed",
-                what,
+                "defaults",
                 *self.pairing.leads(index),
                 None,
                 "default-differs",
                 "warning",
+                note=note,
                 once=True,
             )
         left_out = (constant[0] and not theirs) or (constant[1] and not ours)
@@ -127,6 +140,8 @@ class MassComparison:
 
     def first_difference(self, index: int) -> Difference | None:
         pairing = self.pairing
+        if any(body.inertial.mass_unreadable for own in self.bodies(index) for body in own):
+            return None
         if self.mass_error[index] > self.tolerance(index, "mass", self.tolerances.mass):
             return self.changed_mass(index)
         if index in self.explained.moved:
@@ -141,12 +156,8 @@ class MassComparison:
             pairing.distance, self.tolerance(index, "center", 0) * size
         ):
             before, after = (point_text(table.center[index]) for table in (self.before, self.after))
-            if found := self.difference(
-                "center-of-mass-changed", "centre of mass", index, "center", (before, after)
-            ):
-                found.note = (
-                    f"It moved by {length(self.center_error[index])}." if found.values else ""
-                )
+            if found := self.difference("center-of-mass-changed", index, "center", (before, after)):
+                found.note = found.note or f"It moved by {length(self.center_error[index])}."
         if (not found or found.severity) and self.inertia_error[index] > self.tolerance(
             index, "inertia", self.tolerances.inertia
         ):
@@ -158,7 +169,7 @@ class MassComparison:
         if self.pairing.explained_by_scale(before, after):
             return None
         found = self.difference(
-            "mass-changed", "mass", index, "mass", (f"{number(before)} kg", f"{number(after)} kg")
+            "mass-changed", index, "mass", (f"{number(before)} kg", f"{number(after)} kg")
         )
         filled, had = (
             by_default_density(self.pairing.scenes[s], self.bodies(index)[s]) for s in (1, 0)
@@ -174,33 +185,47 @@ class MassComparison:
         if self.pairing.explained_by_scale(np.trace(before), np.trace(after)):
             return None
         values = tensor_text(before), tensor_text(after)
-        found = self.difference(
-            "inertia-changed", "inertia (xx, yy, zz, xy, xz, yz)", index, "inertia", values
-        )
+        found = self.difference("inertia-changed", index, "inertia", values)
         if found and found.values:
             tolerance, rotation = 10 * self.tolerances.inertia, self.pairing.alignment.rotation
             error = min(
-                self.relative(before, self.with_axes_inverted(index, 1)),
-                self.relative(turned(rotation, self.with_axes_inverted(index, 0)), after),
+                self.relative(before, self.inertia_if(index, 1, inverted_axes)),
+                self.relative(turned(rotation, self.inertia_if(index, 0, inverted_axes)), after),
             )
             if error <= min(tolerance, self.inertia_error[index] / 2):
                 found.cause = "inverted-principal-axes"
         return found
 
-    def with_axes_inverted(self, index: int, number: int) -> Array:
+    def inertia_if(self, index: int, number: int, restate: Callable[[Inertial], Inertial]) -> Array:
+        """A match's inertia on one side, had its bodies stated theirs in another way."""
         side, bodies = self.pairing.scenes[number], self.bodies(index)[number]
-        rows = side.physics.rows(bodies)
-        inverted = [
-            replace(b.inertial, axes=axes and replace(axes, si=(-axes.si[0], *axes.si[1:])))
-            for b in bodies
-            for axes in [b.inertial.axes]
-        ]
-        stated = stated_properties(
-            inverted, side.physics.poses[rows], side.physics.rotations[rows]
-        )[1]
+        rows, inertials = side.physics.rows(bodies), [restate(body.inertial) for body in bodies]
+        _, stated = stated_properties(
+            inertials, side.physics.poses[rows], side.physics.rotations[rows]
+        )
         mass, center, inertia = (column[rows] for column in side.body_masses)
         parts = MassTable(mass, center, prefer(stated, inertia))
         return combine(parts, np.zeros(len(rows), int), 1).inertia[0]
+
+    def changed_vendor_inertia(self, index: int) -> Difference | None:
+        """The inertia as an engine sees it that has a tensor of its own beside the format's."""
+        own = [
+            next((b.inertial.other_inertia for b in bodies if b.inertial.other_inertia), None)
+            for bodies in self.bodies(index)
+        ]
+        if not any(own) or self.inertia_error[index] > self.tolerances.inertia:
+            return None
+        before, after = (self.inertia_if(index, side, vendor_tensor) for side in (0, 1))
+        before = turned(self.pairing.alignment.rotation, before)
+        if not self.relative(before, after) > 2 * self.tolerances.inertia:
+            return None
+        values, fields = (
+            (tensor_text(before), tensor_text(after)),
+            (field_of(own[0]), field_of(own[1])),
+        )
+        return Difference(
+            "inertia-changed", "inertia", *self.pairing.leads(index), values, fields=fields
+        )
 
     def blame_mass_unit(self, found: dict[int, Difference]) -> None:
         """One unit ratio on every authored mass is one fault."""

@@ -11,11 +11,10 @@ from rigidlint.compare.differences import (
 )
 from rigidlint.compare.match.pairing import Pairing
 from rigidlint.findings.wording import number
-from rigidlint.scene import Joint, Mimic
+from rigidlint.scene import Joint, Mimic, Quantity
 
-Partners = dict[
-    Joint, tuple[Joint, float]
-]  # by source joint: its partner, and -1 if that is flipped
+# By source joint: its partner, and -1 if that is flipped.
+Partners = dict[Joint, tuple[Joint, float]]
 
 
 class Coupling(NamedTuple):
@@ -60,8 +59,8 @@ def compare_mimics(pairing: Pairing, partners: Partners) -> Differences:
             ):
                 continue
             cause = "degrees-radians" if is_angle_mixup(ours.terms[0], theirs.terms[0]) else None
-        if "mimic" in target.quantities:
+        if pairing.has_place_for(Quantity.MIMIC_RATIO):
             values = str(ours or "none"), str(theirs or "none")
             yield Difference("drive-changed", "mimic", *joints, values, cause)
         else:
-            yield not_expressible(target, "a mimic", *joints)
+            yield not_expressible(target, "mimic", "a mimic", *joints)

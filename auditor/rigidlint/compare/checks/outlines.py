@@ -42,10 +42,6 @@ class Bulk(NamedTuple):
     moments: Array  # principal, per unit of volume
 
 
-def approximation_of(collider: Collider) -> str:
-    return collider.approximation.si if collider.approximation else "none"
-
-
 class Outlines:
     def __init__(self, side: GroupedScene, sets: Array, count: int, alignment: Alignment) -> None:
         self.side, self.alignment, solids = side, alignment, side.solids
@@ -85,11 +81,11 @@ class Outlines:
         return [self.side.colliders[row] for row in self.rows(index)]
 
     def approximations(self, index: int) -> set[str]:
-        return {approximation_of(c) for c in self.colliders(index) if c.shape and c.shape.mesh}
+        return {c.approximated_as for c in self.colliders(index) if c.shape and c.shape.mesh}
 
     def hulls(self, index: int, *, all_meshes: bool) -> list[bool]:
         """For each collider of a set, whether it counts as its hull."""
-        return [all_meshes or approximation_of(c) == "convexHull" for c in self.colliders(index)]
+        return [all_meshes or c.approximated_as == "hull" for c in self.colliders(index)]
 
     def bulk(self, index: int, *, as_hull: bool) -> Bulk:
         """With `as_hull`, every mesh counts as its hull. Otherwise only those that ask for it."""

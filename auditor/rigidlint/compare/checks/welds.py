@@ -10,7 +10,7 @@ from rigidlint.compare.match.pairing import Pairing
 from rigidlint.compare.match.scenes import Group
 from rigidlint.findings.wording import length, number
 from rigidlint.physics.graph import is_weld
-from rigidlint.scene import Joint
+from rigidlint.scene import Joint, Quantity
 
 COSINE_ROUNDING = 1e-4  # an angle found from a float32 cosine is no finer than this
 
@@ -23,9 +23,7 @@ def changed_gap(
         before, after = (
             f"{length(gap)}, {number(degrees(turn), 3)}°" for gap, turn in (ours, theirs)
         )
-        return Difference(
-            "joint-changed", "gap between its frames", source, converted, (before, after)
-        )
+        return Difference("joint-changed", "gap", source, converted, (before, after))
     return None
 
 
@@ -76,16 +74,15 @@ def compare_welds(pairing: Pairing, explained: Explained, swapped: set[int]) -> 
 
 
 def compare_strength(pairing: Pairing, ours: list[Joint], theirs: list[Joint]) -> Differences:
-    for quantity, unit in (("break-force", "N"), ("break-torque", "N·m")):
-        weakest = [
-            min(welds, key=lambda j: j.amount(quantity, inf), default=None)
+    for quantity in (Quantity.BREAK_FORCE, Quantity.BREAK_TORQUE):
+        source, converted = (
+            min(welds, key=lambda joint: joint.amount(quantity), default=None)
             for welds in (ours, theirs)
-        ]
-        before, after = (joint.amount(quantity, inf) if joint else inf for joint in weakest)
+        )
+        before, after = (joint.amount(quantity) if joint else inf for joint in (source, converted))
         if differ(before, after, pairing.tolerances.drive) and not pairing.explained_by_scale(
             before, after
         ):
+            unit = quantity.definition.unit
             values = f"{number(before)} {unit}", f"{number(after)} {unit}"
-            yield Difference(
-                "drive-changed", quantity.replace("-", " "), weakest[0], weakest[1], values
-            )
+            yield Difference("drive-changed", quantity, source, converted, values)

@@ -1,55 +1,42 @@
 """Comparing gravity and solver settings."""
 
-from itertools import zip_longest
 from math import hypot
-from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 
-from rigidlint.compare.checks.drives import MEASURES
+from rigidlint.compare.checks.settings import compare_settings
 from rigidlint.compare.differences import (
     LENGTH_RATIOS,
     Difference,
     Differences,
     differ,
-    field_of,
     known_ratio,
     not_expressible,
 )
 from rigidlint.compare.match.pairing import Pairing
-from rigidlint.findings.wording import number, quote
-from rigidlint.scene import Entity, World
+from rigidlint.compare.match.scenes import GroupedScene
+from rigidlint.findings.wording import number
+from rigidlint.scene import Articulation, Quantity, Value, World
 from rigidlint.scene.poses import unit
 
-COMPARED_ELSEWHERE = frozenset(
-    {
-        "velocity",
-        "angular-velocity",
-        "time-step",
-        "falls",
-        "angle",
-        "separation",
-        "enabled-axes",
-        "finite-rotation-axis",
-    }
-    | {quantity for measure in MEASURES.values() for quantity in measure.quantities}
-)
-MOVE_BODIES = (
-    "enabled",
-    "forces",
-    "torques",
-    "gravity-compensation",
-)  # the others only tune a solver
+EARTH = 9.81
+
+
+def worlds_of(side: GroupedScene) -> list[World]:
+    """A scene without a world of its own is simulated in a usual one."""
+    scene = side.scene
+    gravity = Value(tuple(-EARTH * part + 0.0 for part in scene.up), "", authored=False)
+    return scene.worlds or [World(path=scene.path, origin=scene.origin, gravity=gravity)]
 
 
 def paired_worlds(pairing: Pairing) -> list[tuple[World, World]]:
-    ours, theirs = (side.scene.worlds for side in pairing.scenes)
-    if not ours or not theirs:
-        return []
+    """Those that hold the same bodies, and then those that have the same name."""
+    ours, theirs = map(worlds_of, pairing.scenes)
     leads = map(pairing.leads, range(len(pairing.matches)))
-    found = dict.fromkeys((a.world or ours[0], b.world or theirs[0]) for a, b in leads)
-    return list(found) or [(ours[0], theirs[0])]
+    pairs = [(a.world or ours[0], b.world or theirs[0]) for a, b in leads] or [(ours[0], theirs[0])]
+    taken, by_path = {world for pair in pairs for world in pair}, {w.path: w for w in theirs}
+    namesakes = [(world, by_path[world.path]) for world in ours if world.path in by_path]
+    return [*dict.fromkeys(pairs), *(pair for pair in namesakes if taken.isdisjoint(pair))]
 
 
 def compare_gravity(pairing: Pairing, ours: World, theirs: World) -> Differences:
@@ -63,7 +50,13 @@ def compare_gravity(pairing: Pairing, ours: World, theirs: World) -> Differences
     changed = differ(*strengths, pairing.tolerances.world) and not pairing.explained_by_scale(
         *strengths
     )
-    if turned or changed:
+    if (
+        (turned or changed)
+        and ours.gravity.authored
+        and not pairing.has_place_for(Quantity.GRAVITY)
+    ):
+        yield not_expressible(pairing.converted.dialect, "gravity", "gravity", ours, theirs)
+    elif turned or changed:
         cause = "length-unit" if known_ratio(*strengths, LENGTH_RATIOS) else None
         if turned and abs(unit(after) @ unit(before)) < 0.01:
             cause = "up-axis"
@@ -71,7 +64,7 @@ def compare_gravity(pairing: Pairing, ours: World, theirs: World) -> Differences
         fields = ours.gravity.field, theirs.gravity.field
         yield Difference(
             "world-changed",
-            "gravity, seen from the geometry",
+            "gravity",
             ours,
             theirs,
             values,
@@ -80,38 +73,12 @@ def compare_gravity(pairing: Pairing, ours: World, theirs: World) -> Differences
         )
 
 
-def same_amount(before: Any, after: Any, tolerance: float) -> bool:
-    pairs = zip_longest(np.ravel(before).tolist(), np.ravel(after).tolist(), fillvalue=0)
-    return not any(differ(a, b, tolerance) for a, b in pairs)
-
-
-def compare_settings(
-    pairing: Pairing, ours: Entity, theirs: Entity, rule: str = "world-changed"
-) -> Differences:
-    source, target = (side.dialect for side in pairing.scenes)
-    parameters = {s.parameter.quantity: s.parameter for s in (*ours.settings, *theirs.settings)}
-    for quantity in (quantity for quantity in parameters if quantity not in COMPARED_ELSEWHERE):
-        values = before, after = ours.setting(quantity), theirs.setting(quantity)
-        first, second = (value.si if value else parameters[quantity].default for value in values)
-        authored = any(value and value.authored for value in values)
-        if not authored or same_amount(first, second, pairing.tolerances.world):
-            continue
-        fields = field_of(before), field_of(after)
-        if not after and source is not target and quantity not in target.quantities:
-            yield replace(not_expressible(target, str(fields[0]), ours, theirs), fields=fields)
-        elif before or source is target or parameters[quantity].topic != "solver":
-            texts = quote(before) if before else "left out", quote(after) if after else "left out"
-            found = Difference(rule, quantity.replace("-", " "), ours, theirs, texts, fields=fields)
-            found.severity, found.once = None if quantity in MOVE_BODIES else "warning", True
-            yield found
-
-
 def compare_falling(pairing: Pairing, index: int) -> Differences:
     before, after = (
         " and ".join(
             sorted(
                 {
-                    number(bool(body.amount("falls", True)))
+                    number(bool(body.amount(Quantity.FALLS)))
                     for body in members[index]
                     if side.physics.mass_of(body)
                 }
@@ -120,27 +87,50 @@ def compare_falling(pairing: Pairing, index: int) -> Differences:
         for side, members in zip(pairing.scenes, pairing.members)
     )
     if before and after and before != after and not pairing.is_fixed(index):
-        yield Difference("world-changed", "feels gravity", *pairing.leads(index), (before, after))
+        yield Difference("world-changed", Quantity.FALLS, *pairing.leads(index), (before, after))
+
+
+def articulations_by_match(pairing: Pairing, side: GroupedScene) -> dict[int, Articulation]:
+    """Each match's articulation, if it has one."""
+    found = ((body, side.graph.articulation_of(body)) for body in side.scene.bodies)
+    return {
+        pairing.number[body]: root for body, root in found if root and pairing.number[body] >= 0
+    }
+
+
+def compare_articulations(pairing: Pairing) -> Differences:
+    if any(root.settings for side in pairing.scenes for root in side.scene.articulations):
+        ours, theirs = (articulations_by_match(pairing, side) for side in pairing.scenes)
+        for pair in dict.fromkeys(
+            (ours[index], theirs[index]) for index in ours if index in theirs
+        ):
+            yield from compare_settings(pairing, "world-changed", pair)
+
+
+def compare_body_settings(pairing: Pairing, index: int) -> Differences:
+    """Of the bodies that stand for a match, and of the welded ones that kept their names."""
+    ours, theirs = (members[index] for members in pairing.members)
+    by_name = {body.name: body for body in theirs}
+    namesakes = [(body, by_name[body.name]) for body in ours if body.name in by_name]
+    leads = [] if any(ours[0] is first for first, _ in namesakes) else [pairing.leads(index)]
+    for pair in (*leads, *namesakes):
+        yield from compare_settings(pairing, "world-changed", pair)
+    yield from compare_falling(pairing, index)
 
 
 def compare_worlds(pairing: Pairing) -> Differences:
     source, converted = pairing.scenes
-    worlds = paired_worlds(pairing)
-    for ours, theirs in worlds:
-        yield from compare_gravity(pairing, ours, theirs)
-        yield from compare_settings(pairing, ours, theirs)
-    down = pairing.alignment.rotation @ source.down
-    if not worlds and pairing.matches and down @ converted.down < 0.5:
+    if source.scene.worlds or converted.scene.worlds:
+        for pair in paired_worlds(pairing):
+            yield from compare_gravity(pairing, *pair)
+            yield from compare_settings(pairing, "world-changed", pair)
+    elif (
+        pairing.matches
+        and (down := pairing.alignment.rotation @ source.down) @ converted.down < 0.5
+    ):
         values = number(down), number(converted.down)
-        yield Difference(
-            "world-changed",
-            "down, seen from the geometry",
-            source.scene,
-            converted.scene,
-            values,
-            "up-axis",
-        )
+        yield Difference("world-changed", "down", source.scene, converted.scene, values, "up-axis")
+    yield from compare_articulations(pairing)
     for index, members in enumerate(zip(*pairing.members)):
         if any(body.settings for bodies in members for body in bodies):
-            yield from compare_settings(pairing, *pairing.leads(index))
-            yield from compare_falling(pairing, index)
+            yield from compare_body_settings(pairing, index)

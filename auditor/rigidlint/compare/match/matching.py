@@ -16,7 +16,6 @@ from rigidlint.scene import Array, Body
 
 T = TypeVar("T")
 Pair = tuple[Group, Group]
-ENCODED = re.compile(r"tn__(.*?)(?:_[^\W_]*)?$")  # USD's encoding of names that are no identifiers
 # In place of a match's number: what is fixed and has no partner, and what moves and has none.
 WORLD, UNMATCHED = -1, -2
 MAX_RIVALS = 32  # of bodies on one spot, enough to know that the place cannot decide
@@ -30,7 +29,7 @@ class Match(Struct, eq=False):
 
 
 def plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", ENCODED.sub(r"\1", name)).casefold()
+    return re.sub(r"[\W_]", "", name).casefold()
 
 
 def given_name(body: Body) -> str | None:

@@ -10,7 +10,7 @@ from rigidlint.compare.match.colliders import collider_sets
 from rigidlint.compare.match.matching import UNMATCHED, WORLD, Match, Matcher, Pair
 from rigidlint.compare.match.scenes import Group, GroupedScene
 from rigidlint.physics import Physics
-from rigidlint.scene import Array, Body
+from rigidlint.scene import Array, Body, Quantity
 
 
 class Pairing(Struct, frozen=True, eq=False, dict=True):
@@ -31,6 +31,16 @@ class Pairing(Struct, frozen=True, eq=False, dict=True):
     @property
     def converted(self) -> GroupedScene:
         return self.scenes[1]
+
+    @property
+    def same_format(self) -> bool:
+        return self.source.dialect.name == self.converted.dialect.name
+
+    def has_place_for(
+        self, quantity: Quantity, side: int = 1, joint_kind: str | None = None
+    ) -> bool:
+        """Whether a side's format can state a quantity that the other side has."""
+        return self.same_format or bool(self.scenes[side].dialect.field_for(quantity, joint_kind))
 
     @cached_property
     def members(self) -> list[list[list[Body]]]:

@@ -14,7 +14,7 @@ from rigidlint.physics.graph import Node, is_weld
 from rigidlint.physics.mass_properties import MassTable, combine
 from rigidlint.physics.primitives import spread_directions
 from rigidlint.physics.solids import Form, Solids
-from rigidlint.scene import Array, Body, Collider, Geometry, Joint
+from rigidlint.scene import Array, Body, Collider, Geometry, Joint, Material
 from rigidlint.scene.poses import unit
 
 HALF_DIRECTIONS = np.array([d for d in spread_directions(2).tolist() if d > [0, 0, 0]])
@@ -59,7 +59,8 @@ class GroupedScene:
             if len(bodies) > 1:
                 bodies.sort(key=lambda body: not physics.mass_of(body))
             frame_only = not physics.mass_of(bodies[0]) and not any(b.colliders for b in bodies)
-            if key in hinged or not frame_only:
+            unknown = any(body.inertial.mass_unreadable for body in bodies)
+            if key in hinged or unknown or not frame_only:
                 self.groups.append(Group(len(self.groups), bodies, key in self.graph.anchored))
         self.hinged = {group for group in self.groups if self.graph.welds[group.lead] in hinged}
         self.group_of = {body: group for group in self.groups for body in group.bodies}
@@ -68,6 +69,11 @@ class GroupedScene:
     @cached_property
     def joints(self) -> dict[str, Joint]:
         return {joint.path: joint for joint in self.scene.joints}
+
+    @cached_property
+    def unbound_materials(self) -> list[Material]:
+        bound = {collider.material for collider in self.scene.colliders}
+        return [material for material in self.scene.materials if material not in bound]
 
     def may_be_fixed(self, group: Group) -> bool:
         return not self.dialect.states_base and any(body.parent is None for body in group.bodies)

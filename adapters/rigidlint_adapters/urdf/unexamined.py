@@ -1,0 +1,98 @@
+"""The physics in a URDF that the reader did not consume, vendors' elements included."""
+
+import re
+from collections.abc import Container, Iterator
+from typing import Any
+
+from rigidlint.scene import Entity, Unexamined
+from rigidlint_adapters.common.unexamined import as_text
+
+# Looks, sensors, plugins and bookkeeping, in URDF itself and in <gazebo> and <mujoco>.
+NOT_PHYSICS = frozenset(
+    {
+        *("visual", "material", "texture", "light", "projector", "audio_source", "verbose"),
+        *("sensor", "camera", "provideFeedback", "calibration", "custom", "statistic", "size"),
+        *(
+            "plugin",
+            "controller",
+            "ros2_control",
+            "extension",
+            "hardwareInterface",
+            "robotNamespace",
+        ),
+        *("@name", "@reference", "@meshdir", "@texturedir", "@assetdir", "@strippath"),
+        "@schemaLocation",
+    }
+)
+# An empty one says nothing, unlike a vendor's switch such as <friction_anchor/>.
+CONTAINERS = frozenset(
+    {
+        "inertial",
+        "origin",
+        "mass",
+        "inertia",
+        "collision",
+        "geometry",
+        "contact",
+        "gazebo",
+        "mujoco",
+    }
+    | {"parent", "child", "axis", "limit", "dynamics", "mimic", "safety_controller", "compiler"}
+)
+
+DIRECT_DRIVE = re.compile(r"(1(\.0*)?)?")
+
+Consumed = Container[tuple[Any, str]]  # elements, each with an attribute's name
+
+
+def local_name(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+def is_physics(name: str) -> bool:
+    """Old Gazebo tags have a prefix, as in <sensor:camera>."""
+    return local_name(name).partition(":")[0] not in NOT_PHYSICS
+
+
+def leftovers(
+    element: Any, path: str, consumed: Consumed, skip: Container[Any] = ()
+) -> Iterator[tuple[str, str]]:
+    """The name and value of all that is unconsumed in an element and below it."""
+    for attribute, value in element.items():
+        if (element, attribute) not in consumed and is_physics(f"@{local_name(attribute)}"):
+            yield f"{path}@{local_name(attribute)}", as_text(value)
+    text = (element.text or "").strip()
+    is_switch = not (len(element) or element.keys() or element.tag in CONTAINERS)
+    is_vendors = element.tag not in CONTAINERS
+    if path and ((text and is_vendors and not len(element)) or is_switch):
+        yield path.rstrip("/"), as_text(text)
+    for child in element.iterchildren("*"):
+        if child not in skip and is_physics(child.tag) and child.prefix not in NOT_PHYSICS:
+            yield from leftovers(child, f"{path}{local_name(child.tag)}/", consumed)
+
+
+def gearing(transmission: Any) -> Iterator[tuple[str, str]]:
+    """A transmission wires a joint to a controller. Only its reduction is physics."""
+    for reduction in transmission.iter("mechanicalReduction"):
+        text = as_text(reduction.text or "")
+        if not DIRECT_DRIVE.fullmatch(text):
+            yield "transmission/mechanicalReduction", text
+
+
+def unexamined_in(
+    root: Any, entities: dict[Any, Entity], robot: Entity, consumed: Consumed
+) -> Iterator[Unexamined]:
+    """`entities` are the links, joints and colliders, by their elements."""
+    by_name = {e.name: e for element, e in reversed(entities.items()) if element.tag != "collision"}
+    for element, entity in entities.items():
+        for name, value in leftovers(element, "", consumed, skip=entities):
+            yield Unexamined(entity, name, value)
+    for element in root.iterchildren("*"):
+        if element.tag == "transmission":
+            owner, found = by_name.get(element.xpath("string(joint/@name)")), gearing(element)
+        elif element not in entities and is_physics(element.tag):
+            owner = by_name.get(element.get("reference"))
+            found = leftovers(element, f"{local_name(element.tag)}/", consumed)
+        else:
+            continue
+        yield from (Unexamined(owner or robot, name, value) for name, value in found)

@@ -1,0 +1,76 @@
+"""Which of a prim's names are physics. A vendor's are known by their namespace, not one by one."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from rigidlint_adapters.usd import schema
+
+# An engine's namespace, or "physics" in any part of a name, as in `drive:angular:physics:damping`.
+PHYSICS = re.compile(
+    r"(?i)^(newton|mjc(?!f:)|urdf|drake|warp|bullet)|(^|:)\w*(physics|physx)\w*(:|$)"
+)
+NOT_PHYSICS = re.compile(
+    r"""(?ix)
+      ^(primvars|inputs|outputs|ui|isaac|semantics?|xformOp)[:A-Z]   # looks and bookkeeping
+    | ^(physx(ContactReport|ResidualReporting|TriggerState|Camera|\w*Camera)|\w*Sensor)   # sensors
+    | ^physxCookedData | ^(mjc|newton)(Site|Imageable)API
+    | ^urdf:(calibration|gazebo|transmission|material|sensor|ros2_control)
+    """
+)
+BINDING = re.compile(r"material:binding(:collection)?:physics")  # read through UsdShade
+
+EXAMINED_TYPES = frozenset(
+    {*schema.JOINT_KINDS, "PhysicsScene", "PhysicsCollisionGroup", "MjcActuator"}
+)
+ROLES = frozenset(
+    {schema.BODY, schema.COLLISION, schema.MESH_COLLISION, schema.MASS}
+    | {schema.MATERIAL, schema.ARTICULATION, schema.FILTERED_PAIRS}
+)
+# Applying one of these does nothing but make room for attributes, which are judged one by one.
+CARRIERS = re.compile(
+    r"""(?x)
+      Physics(Drive|Limit|JointState)API:\w+
+    | Physx(Scene|RigidBody|Articulation|Collision|Material|Joint|JointAxis|Limit
+           |PhysicsDistanceJoint|ConvexHullCollision|ConvexDecompositionCollision
+           |SDFMeshCollision|SphereFillCollision|TriangleMeshCollision
+           |TriangleMeshSimplificationCollision)API(:\w+)?
+    | Newton(Scene|ArticulationRoot|Joint|Mass|Collision|MeshCollision|Material|Mimic)API
+    | Mjc(Scene|Collision|MeshCollision|Joint|Material)API
+    """
+)
+
+
+class PhysicsNames(NamedTuple):
+    properties: frozenset[str]
+    schemas: tuple[tuple[str, str], ...]  # those that are not examined, each with its state
+
+
+def is_physics(name: str) -> bool:
+    return bool(PHYSICS.search(name) and not NOT_PHYSICS.search(name))
+
+
+def missing_carriers(properties: frozenset[str], apis: frozenset[str]) -> set[str]:
+    """`physxScene:solverType` belongs to PhysxSceneAPI, and PhysX may pass it over without."""
+    applied = {api.partition(":")[0] for api in apis}
+    wanted = {
+        f"P{name.partition(':')[0][1:]}API" for name in properties if name.startswith("physx")
+    }
+    return {api for api in wanted - applied if CARRIERS.fullmatch(api)}
+
+
+@cache
+def physics_names(kind: str, apis: frozenset[str], authored: frozenset[str]) -> PhysicsNames:
+    """Most prims repeat another's names, so this is cached."""
+    properties = frozenset(
+        name for name in authored if ":" in name and is_physics(name) and not BINDING.match(name)
+    )
+    if kind != "MjcActuator":  # there it can be switched off by its group; elsewhere that is a look
+        properties -= {"mjc:group"}
+    unknown = [api for api in apis - ROLES if is_physics(api) and not CARRIERS.fullmatch(api)]
+    schemas = [
+        *([(kind, "defined")] if is_physics(kind) and kind not in EXAMINED_TYPES else []),
+        *((api, "applied") for api in sorted(unknown)),
+        *((api, "missing") for api in sorted(missing_carriers(properties, apis))),
+    ]
+    return PhysicsNames(properties, tuple(schemas))

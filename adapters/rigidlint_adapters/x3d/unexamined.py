@@ -1,0 +1,54 @@
+"""The fields of a physics node that the builder did not consume."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rigidlint.scene import Entity, Unexamined
+from rigidlint_adapters.common.unexamined import as_text, hashed
+from rigidlint_adapters.x3d import model
+from rigidlint_adapters.x3d.fields import PAGE_ATTRIBUTES, Fields, default_of
+from rigidlint_adapters.x3d.nodes import Node
+from rigidlint_adapters.x3d.values import NOT_ITS_TYPE, parser_for, words
+
+# Looks, outputs and bookkeeping.
+NOT_PHYSICS = frozenset(
+    {"bboxCenter", "bboxSize", "bboxDisplay", "visible", "forceOutput", "mustOutput"}
+    | {"description", "metadata", "class", "id", "style"}
+)
+
+
+def authored_text(fields: Fields, name: str) -> str | None:
+    """None where the field only repeats its default."""
+    node, written = fields.node, fields.node.values[name]
+    try:
+        value = parser_for(fields.declared[name][0])(written)
+    except NOT_ITS_TYPE:  # or it is not declared
+        return as_text(words(written))
+    if np.array_equal(value, default_of(node.kind, name, node.document.before_4)):
+        return None
+    return as_text(sorted(value) if isinstance(value, list) else value)
+
+
+def unexamined_of(fields: Fields, entity: Entity) -> Iterator[Unexamined]:
+    """Call once all of the node has been read. What a route does at run time is never examined."""
+    node = fields.node
+    holds_nodes = model.NODE_FIELDS.get(node.kind, {})
+    for name in sorted(node.values.keys() - fields.consumed - NOT_PHYSICS):
+        is_alias = model.OLD_NAMES.get(name) in fields.declared
+        if name in holds_nodes or is_alias or name.startswith(PAGE_ATTRIBUTES):
+            continue
+        if (text := authored_text(fields, name)) is not None:
+            yield Unexamined(entity, name, text)
+    for name in sorted(node.driven - NOT_PHYSICS):
+        if not name.startswith("set_"):
+            yield Unexamined(entity, f"ROUTE to {name}", "")
+
+
+def content_text(node: Node) -> str:
+    """A hash of a node and of those in it, for a geometry that is not measured."""
+    nodes, parts = [node], []
+    for inner in nodes:
+        parts.append((inner.kind, sorted((name, words(raw)) for name, raw in inner.values.items())))
+        nodes += (link.node for link in inner.links if link.node not in nodes)
+    return hashed(ascii(parts).encode())

@@ -1,0 +1,269 @@
+"""Every field in every adapter's tables: writing it, or removing it, is a difference."""
+
+import pytest
+
+import rigidlint
+from helpers import body, collection, cube, diff, joint, prim, stage, x3d
+from rigidlint.rules.shared import setting_lists
+from rigidlint.scene import Quantity
+from rigidlint_adapters.mjcf import fields as mjcf
+from rigidlint_adapters.urdf import reader as urdf
+from rigidlint_adapters.usd import schema as usd
+from rigidlint_adapters.x3d import model
+
+# Each function takes some added text, and gives a scene that has it in one place.
+
+
+def usd_scene(place="", text=""):
+    def lines(name):
+        return text if name == place else ""
+
+    hinge_apis = "PhysicsDriveAPI:angular PhysxJointAPI"
+    return stage(
+        prim("PhysicsScene", "world", "PhysxSceneAPI", lines("world")),
+        prim("Material", "m", "Material", lines("material")),
+        prim(
+            "Xform", "robot", "ArticulationRoot PhysxArticulationAPI", lines("articulation"),
+            prim(
+                "Cube", "a", "RigidBody Collision FilteredPairs PhysxRigidBodyAPI PhysxCollisionAPI",
+                "double size = 0.1", "rel material:binding:physics = </m>", lines("body"),
+            ),
+            cube("b", 1), cube("c", 2),
+            joint("Revolute", "j", "/robot/a", "/robot/b", "point3f physics:localPos0 = (1, 0, 0)", lines("joint"), apis=hinge_apis),
+            joint("Revolute", "k", "/robot/b", "/robot/c", "point3f physics:localPos0 = (1, 0, 0)", lines("follower")),
+            prim("MjcActuator", "motor", "", "rel mjc:target = </robot/j>", lines("actuator")),
+        ),
+    )  # fmt: skip
+
+
+def usd_place(name):
+    if name.startswith(
+        ("physxScene", "mjc:option", "newton:max", "newton:time", "newton:kamino", "newton:xpbd")
+    ):
+        return "world"
+    if name.lower().endswith(("friction", "restitution")):
+        return "material"
+    if name.startswith("physxArticulation"):
+        return "articulation"
+    return "joint" if "break" in name else "body"
+
+
+def usd_cases():
+    def case(place, text, always=""):
+        return ".usda", usd_scene(place, always), usd_scene(place, f"{always}\n{text}")
+
+    for name, field in usd.FIELDS.items():
+        is_vector = field.parameter.quantity.definition.type is tuple
+        text = (
+            f"vector3f {name} = (3, 0, 0)"
+            if is_vector
+            else f"float {name} = {7 if field.parameter.high > 1 else 0.3}"
+        )
+        yield name, case(usd_place(name), text)
+    for name in [*usd.AXIS_FIELDS, *(f"drive:angular:physics:{key}" for key in usd.DRIVE_FIELDS)]:
+        yield name, case("joint", f"float {name} = 7")
+    leader = "rel newton:mimicJoint = </robot/j>"
+    servo = 'token mjc:biasType = "affine"\ndouble[] mjc:gainPrm = [5]\ndouble[] mjc:biasPrm = [0, {}, {}]'
+    yield usd.GRAVITY, case("world", f"float {usd.GRAVITY} = 3")
+    yield usd.NO_GRAVITY, case("body", f"bool {usd.NO_GRAVITY} = 1")
+    yield usd.DRIVE_TYPE, case("joint", 'token drive:angular:physics:type = "acceleration"')
+    yield (
+        usd.SPRING_REST,
+        case("joint", f"double {usd.SPRING_REST} = 20", "double mjc:stiffness = 1"),
+    )
+    yield usd.MIMIC_RATIO, case("follower", f"float {usd.MIMIC_RATIO} = 2", leader)
+    yield usd.MIMIC_OFFSET, case("follower", f"float {usd.MIMIC_OFFSET} = 2", leader)
+    yield usd.FILTER_TARGETS, case("body", f"rel {usd.FILTER_TARGETS} = </robot/c>")
+    yield "density", case("material", "float physics:density = 300")
+    yield "kp", case("actuator", servo.format(-5, 0))
+    yield "kv", case("actuator", servo.format(0, -5))
+    yield "gear", case("actuator", "double[] mjc:gear = [3]")
+    yield (
+        "lopsided",
+        case("actuator", "double mjc:forceRange:max = 3", "double mjc:forceRange:min = -5"),
+    )
+
+
+X3D_AXES = {
+    "SingleAxisHingeJoint": 'axis="1 0 0"',
+    "SliderJoint": 'axis="1 0 0"',
+    "DoubleAxisHingeJoint": 'axis1="1 0 0" axis2="0 1 0"',
+    "UniversalJoint": 'axis1="1 0 0" axis2="0 1 0"',
+    "MotorJoint": 'motor1Axis="1 0 0" motor2Axis="0 1 0" motor3Axis="0 0 1"',
+}
+X3D_VALUES = {
+    "SFBool": None,
+    "SFInt32": "2",
+    "SFVec2f": "0.3 0.3",
+    "SFVec3f": "0.3 0 0",
+    "MFVec3f": "1 0 0",
+}
+
+
+def x3d_scene(kind, text):
+    def fields(name):
+        return text if name == kind else ""
+
+    joint_kind = kind if kind in X3D_AXES else "SliderJoint"
+    ends = '<RigidBody USE="a" containerField="body1"/><RigidBody USE="b" containerField="body2"/>'
+    first = body(f'DEF="a" {fields("RigidBody")}').replace(
+        "<CollidableShape", '<CollidableShape DEF="c"'
+    )
+    contacts = f'<CollisionCollection {fields("CollisionCollection")}><CollidableShape USE="c" containerField="collidables"/></CollisionCollection>'
+    held = f"<{joint_kind} {X3D_AXES[joint_kind]} {fields(joint_kind)}>{ends}</{joint_kind}>"
+    return x3d(
+        collection(
+            first,
+            body('DEF="b" position="1 0 0"'),
+            held,
+            contacts,
+            fields=fields("RigidBodyCollection"),
+        )
+    )
+
+
+def x3d_cases():
+    """Every field that a node declares and that the tables name."""
+    names = {name.format(n) for name, _ in model.DIALECT.fields for n in (1, 2, 3)}
+    for kind in ("RigidBodyCollection", "RigidBody", "CollisionCollection", *X3D_AXES):
+        for name, (field_type, default) in model.declarations(kind).items():
+            if name in names:
+                value = X3D_VALUES.get(field_type, "0.3") or str(not default).lower()
+                always = 'enabledAxes="3"' if kind == "MotorJoint" and name != "enabledAxes" else ""
+                yield (
+                    f"{kind}.{name}",
+                    (
+                        ".x3d",
+                        x3d_scene(kind, always),
+                        x3d_scene(kind, f'{always} {name}="{value}"'),
+                    ),
+                )
+
+
+def urdf_scene(limit="", dynamics="", mimic=""):
+    inertial = '<inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1"/></inertial>'
+    links = "".join(f'<link name="{name}">{inertial}</link>' for name in "abc")
+    ends = '<parent link="{}"/><child link="{}"/><origin xyz="1 0 0"/>'
+    return (
+        f'<robot name="r">{links}<joint name="j" type="continuous">{ends.format("a", "b")}</joint>'
+        f'<joint name="k" type="continuous">{ends.format("b", "c")}<limit {limit}/><dynamics {dynamics}/><mimic joint="j" {mimic}/></joint></robot>'
+    )
+
+
+def urdf_cases():
+    for name, _ in urdf.DIALECT.fields:
+        tag, attribute = name.split("/@")
+        yield name, (".urdf", urdf_scene(), urdf_scene(**{tag: f'{attribute}="7"'}))
+
+
+def mjcf_scene(option="", body="", free="", joint="", geom="", more=""):
+    return (
+        f'<mujoco><option {option}/><worldbody><body name="a" {body}><joint type="free" {free}/><geom size=".1" {geom}/>'
+        f'<body name="b" pos="1 0 0"><joint name="j" {joint}/><geom size=".1"/><body name="c" pos="1 0 0"><joint name="k"/><geom size=".1"/>'
+        f"</body></body></body></worldbody>{more}</mujoco>"
+    )
+
+
+def mjcf_cases():
+    def case(before=None, **after):
+        return ".xml", mjcf_scene(**before or {}), mjcf_scene(**(before or {}) | after)
+
+    special = {"wind": "1 0 0", "actuatorfrcrange": "-7 7", "springref": '7" stiffness="1'}
+    tables = {
+        "option": mjcf.MEDIUM_FIELDS | mjcf.SOLVER_FIELDS,
+        "body": mjcf.BODY_FIELDS,
+        "free": mjcf.FREE_JOINT_FIELDS,
+        "joint": mjcf.JOINT_FIELDS,
+    }
+    for place, table in tables.items():
+        for name in table:
+            before = {"joint": 'stiffness="1"'} if name == "springref" else None
+            yield f"{place} {name}", case(before, **{place: f'{name}="{special.get(name, 7)}"'})
+    for friction in ("0.3", "1 0.3", "1 0.005 0.3"):
+        yield f"friction {friction}", case(geom=f'friction="{friction}"')
+    actuator, equality = (
+        "<actuator><{} joint='j'/></actuator>".format,
+        "<equality><joint joint1='k' joint2='j' {}/></equality>".format,
+    )
+    motor = {"more": actuator("motor")}
+    yield "kp", case(more=actuator("position kp='7'"))
+    yield "kv", case(more=actuator("velocity kv='7'"))
+    yield "gear", case(motor, more=actuator("motor gear='7'"))
+    yield "forcerange", case(motor, more=actuator("motor forcerange='-7 7'"))
+    yield (
+        "lopsided",
+        case({"more": actuator("motor ctrlrange='-7 7'")}, more=actuator("motor ctrlrange='0 7'")),
+    )
+    yield "ref", case({"more": actuator("position")}, joint='ref="20"')
+    yield "gravity", case(option='gravity="0 0 -3"')
+    yield "mimic offset", case({"more": equality("")}, more=equality("polycoef='1 1 0 0 0'"))
+    yield "mimic ratio", case({"more": equality("")}, more=equality("polycoef='0 2 0 0 0'"))
+    yield "contype", case(geom='contype="2" conaffinity="2"')
+
+
+FORMATS = {
+    "usd": (usd.DIALECT, dict(usd_cases())),
+    "x3d": (model.DIALECT, dict(x3d_cases())),
+    "urdf": (urdf.DIALECT, dict(urdf_cases())),
+    "mjcf": (mjcf.DIALECT, dict(mjcf_cases())),
+}
+CASES = {f"{form} {name}": case for form, (_, own) in FORMATS.items() for name, case in own.items()}
+# These reach the graph as records of their own.
+NOT_SETTINGS = {
+    Quantity.GRAVITY,
+    Quantity.MIMIC_RATIO,
+    Quantity.MIMIC_OFFSET,
+    Quantity.COLLISION_FILTER,
+}
+
+
+def settings_of(path):
+    return [setting for _, settings in setting_lists(rigidlint.load(path)) for setting in settings]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_removing_a_field_is_a_difference_in_both_directions(write, name):
+    suffix, without, written = CASES[name]
+    paths = write(f"without{suffix}", without), write(f"with{suffix}", written)
+    before, after = ({(s.parameter.quantity, s.value.si) for s in settings_of(p)} for p in paths)
+    only_tunes = after - before and all(
+        quantity.definition.tuning for quantity, _ in after - before
+    )
+    for pair in (diff(*paths), diff(*paths[::-1])):
+        rules = {f.rule for f in pair.findings if f.severity != "info"} - {"fault-introduced"}
+        assert rules and "unexamined-changed" not in rules
+        assert pair.status == ("equivalent" if only_tunes else "different")
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_a_format_expresses_just_what_its_adapter_emits(write, form):
+    dialect, cases = FORMATS[form]
+    settings = [
+        s for suffix, _, text in cases.values() for s in settings_of(write(f"a{suffix}", text))
+    ]
+    expressed = {quantity for quantity in Quantity if dialect.field_for(quantity)}
+    assert {setting.parameter.quantity for setting in settings} == expressed - NOT_SETTINGS
+    for setting in settings:
+        definition = setting.parameter.quantity.definition
+        assert definition.type is not tuple or isinstance(setting.value.si, tuple)
+
+
+def test_every_quantity_belongs_to_some_format():
+    assert [q for q in Quantity if not any(d.field_for(q) for d, _ in FORMATS.values())] == []
+
+
+def test_a_place_on_another_kind_of_joint_is_no_place(write):
+    drive = "float drive:angular:physics:maxForce = 5"
+    ends = '<RigidBody USE="a" containerField="body2"/>'
+    source = stage(
+        cube("a"),
+        joint("Revolute", "j", None, "/a", drive, apis="PhysicsDriveAPI:angular"),
+        metadata="metersPerUnit = 1",
+    )
+    converted = x3d(
+        collection(
+            body('DEF="a"'), f'<SingleAxisHingeJoint axis="1 0 0">{ends}</SingleAxisHingeJoint>'
+        )
+    )
+    pair = diff(write("a.usda", source), write("b.x3d", converted))
+    assert [f.rule for f in pair.findings if f.key == "effort-limit"] == ["not-expressible"]
