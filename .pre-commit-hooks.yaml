@@ -2,8 +2,10 @@
   name: rigidlint
   description: Audit the physics of 3D assets.
   language: python
+  additional_dependencies: [".[robots]"]
   entry: rigidlint check
   # Whole folders, since a changed layer is audited through its root. The cache keeps this quick.
   args: [.]
   pass_filenames: false
-  files: (?i)\.(usd[acz]?|x3d\w*|gz|wr[lz]|urdf|mjcf|xml|json|x?html?|stl|obj|dae|toml)$
+  # pre-commit matches only files that still exist, and deleting a layer breaks an asset too.
+  always_run: true

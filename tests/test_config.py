@@ -155,3 +155,24 @@ def test_accepting_one_missing_layer_does_not_accept_another(write):
     assert audit("a.usda", baseline="known.json").ok
     physics.rename("looks.usda")
     assert audit("a.usda", baseline="known.json").exit_code == 3
+
+
+def test_a_baseline_forgets_a_fixed_finding_under_any_configuration(write):
+    write("rigidlint.toml", 'ignore = ["mass"]')
+    write("vendor/rigidlint.toml", "")
+    for content in (FAULTY, stage(cube("a"))):
+        write("vendor/a.usda", content)
+        cli("check", ".", "--write-baseline", "known.json", "-j0")
+    write("vendor/a.usda", FAULTY)
+    assert audit(".", baseline="known.json").exit_code == 1
+
+
+def test_a_baseline_accepts_only_the_files_that_were_unreadable(write):
+    write("a.usda", "damaged")
+    write("b.usda", stage(cube("a")))
+    assert cli("check", ".", "--write-baseline", "known.json", "-j0").exit_code == 0
+    assert audit(".", baseline="known.json").exit_code == 0
+    write("b.usda", "damaged")
+    assert audit(".", baseline="known.json").exit_code == 3
+    write("a.usda", FAULTY)
+    assert audit("a.usda", baseline="known.json").exit_code == 1

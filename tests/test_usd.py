@@ -35,7 +35,7 @@ def test_layers_in_a_cycle_are_still_audited(write):
     write("a.usda", stage(cube("b"), metadata="subLayers = [@b.usda@]\nmetersPerUnit = 1"))
     write("b.usda", stage(metadata="subLayers = [@a.usda@]"))
     report = audit(".")
-    assert statuses(report) == {"a.usda": "incomplete", "b.usda": "part"}
+    assert statuses(report) == {"a.usda": "incomplete", "b.usda": "incomplete"}
     assert "cycle" in report.findings[0].message
 
 
@@ -166,7 +166,7 @@ def test_an_unread_payload_is_one_finding_and_no_pass(write, address, cause):
     assert (report.exit_code, loud(report)) == (3, ["reference-unresolved"])
     assert cause in report.findings[0].message
     assert audit(path, select="mass").exit_code == 3
-    assert audit(path, ignore="reference-unresolved").ok
+    assert loud(audit(path, ignore="reference-unresolved")) == ["joint-body-missing"]
 
 
 def test_an_open_stage_is_audited_whole_and_left_unchanged(write):

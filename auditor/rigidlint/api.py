@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from types import UnionType
 from typing import TypedDict, Unpack
 
 from rigidlint.config.lookup import Configs
 from rigidlint.config.options import FailOn, Overrides
-from rigidlint.errors import UsageError, unknown
+from rigidlint.errors import OptionError, UsageError, unknown
 from rigidlint.findings.records import RANK
 from rigidlint.results.baseline import BaselineFiles
 from rigidlint.results.reports import DiffReport, Report
@@ -37,6 +38,18 @@ class RunOptions(TypedDict, total=False):
     cluster: str | None
 
 
+# Those options for which a wrong type would fail somewhere far from the call.
+TYPES: dict[str, tuple[type | UnionType, str]] = {
+    "select": (Iterable | None, "a rule's name or several"),
+    "ignore": (Iterable, "a rule's name or several"),
+    "packages": (Mapping, "a mapping from names to folders"),
+    "jobs": (int | None, "a whole number"),
+    "timeout": (int | float, "a number of seconds"),
+    **dict.fromkeys(("profile", "fail_on", "cluster"), (str | None, "a name")),
+    **dict.fromkeys(("config", "baseline", "write_baseline"), (str | os.PathLike | None, "a path")),
+}
+
+
 def _names(given: str | Iterable[str]) -> list[str]:
     return [given] if isinstance(given, str) else list(given)
 
@@ -57,7 +70,10 @@ def _source(source: object) -> object:
 
 def prepare(options: RunOptions) -> tuple[Configs, Runner, BaselineFiles]:
     for name in options.keys() - RunOptions.__annotations__.keys():
-        raise TypeError(str(unknown("option", name, RunOptions.__annotations__)))
+        raise OptionError(str(unknown("option", name, RunOptions.__annotations__)))
+    for name, (kinds, wanted) in TYPES.items():
+        if name in options and not isinstance(given := dict(options)[name], kinds):
+            raise OptionError(f"{name} takes {wanted}, not {given!r}; leave it out for its default")
     select, fail_on, jobs = options.get("select"), options.get("fail_on"), options.get("jobs")
     timeout = options.get("timeout", DEFAULT_TIMEOUT)
     if fail_on is not None and fail_on not in RANK:

@@ -9,6 +9,10 @@ class UsageError(ValueError):
     """Bad arguments or configuration, or nothing to audit."""
 
 
+class OptionError(UsageError, TypeError):
+    """A keyword of the API that does not exist, or has a value of the wrong type."""
+
+
 class PluginError(Exception):
     """An installed extension cannot be loaded."""
 

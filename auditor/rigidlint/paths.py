@@ -1,7 +1,10 @@
-"""Paths as users give them."""
+"""Paths as users give them, and writing to one."""
 
 import os
+import shutil
+import tempfile
 from collections.abc import Collection
+from contextlib import suppress
 
 
 def absolute(path: str) -> str:
@@ -18,3 +21,23 @@ def shown_path(file: str | None, given: Collection[str]) -> str | None:
         if absolute(path) == file:
             return path
     return file if any(map(os.path.isabs, given)) else os.path.relpath(file)
+
+
+def same_file(first: str, second: str) -> bool:
+    """Through any link, hard or symbolic."""
+    with suppress(OSError, ValueError):
+        return os.path.samefile(first, second)
+    return False
+
+
+def write_atomically(path: str, data: bytes) -> None:
+    """The file is either as it was or whole, and keeps its permissions. Raises `OSError`."""
+    target = os.path.realpath(path)
+    with tempfile.TemporaryDirectory(dir=os.path.dirname(target), prefix=".rigidlint") as folder:
+        with open(draft := os.path.join(folder, "draft"), "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            shutil.copymode(target, draft)
+        os.replace(draft, target)

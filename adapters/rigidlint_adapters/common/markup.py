@@ -1,41 +1,67 @@
 """XML, for every format that is written in it."""
 
+import json
 import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from xml.parsers import expat
 
 from rigidlint.scene import UnreadableError
 
 HEAD_BYTES = 1 << 16
+# Passes over comments and declarations, and captures the name in a start tag.
+FIRST_TAG = re.compile(r"<!--.*?-->|<\?[^>]*>|<([A-Za-z_][\w:.-]*)", re.DOTALL)
+COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
+CONFLICT = re.compile(rb"^<{7} ", re.MULTILINE)
+ODD_DECLARATIONS = ("ERR_UNKNOWN_VERSION", "ERR_RESERVED_XML_NAME")  # version 0.0; not at the start
 MAX_TAG_LINES = 100_000  # a mesh may have a point on each
 
 
+def decode(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
 def root_tag(path: Path) -> str | None:
-    """The name of an XML file's root, even if the rest is broken."""
-    tags: list[str] = []
-    parser = expat.ParserCreate()
-    parser.StartElementHandler = lambda tag, attributes: tags.append(tag)
-    with suppress(expat.ExpatError, ValueError, LookupError), path.open("rb") as file:
-        while not tags and file.tell() < HEAD_BYTES and (chunk := file.read(512)):
-            parser.Parse(chunk)
-    return tags[0].rpartition(":")[2] if tags else None
+    """The name of an XML file's first element, whatever is wrong before it or after it."""
+    with path.open("rb") as file:
+        head = file.read(HEAD_BYTES)
+        # A comment that is still open hides tags that are not the root.
+        is_cut = head.rfind(b"<!--") > head.rfind(b"-->") or not re.search(
+            rb"<\0?[A-Za-z]", COMMENT.sub(b"", head)
+        )
+        text = decode(head + file.read() if is_cut else head)
+    names = (found[1] for found in FIRST_TAG.finditer(text) if found[1])
+    return next((name.rpartition(":")[2] for name in names), None)
 
 
-def parse_xml(data: bytes) -> Any:
-    """No DTD is loaded, no external entity is read, and the network is not touched."""
+def as_robots_read_it(data: bytes) -> bytes:
+    """Without what TinyXML passes over and XML forbids: any text in a comment, and final NULs."""
+    if b"\0" in data[:4]:  # UTF-16
+        return data
+    return COMMENT.sub(lambda found: b"\n" * found[0].count(b"\n"), data.rstrip(b"\0"))
+
+
+def parse_xml(data: bytes, *, lenient: bool = False) -> Any:
+    """No DTD is loaded, no external entity is read, and the network is not touched.
+
+    With `lenient`, it accepts what PyBullet and MuJoCo do. A file that is cut short never passes.
+    """
     from lxml import etree
 
-    # Old Gazebo tags use prefixes that they never declare, and robots' parsers accept that.
     parser = etree.XMLParser(huge_tree=True, remove_comments=True, remove_pis=True, recover=True)
     with suppress(etree.XMLSyntaxError):
-        root = etree.fromstring(data, parser)
+        root = etree.fromstring(as_robots_read_it(data) if lenient else data, parser)
     for error in parser.error_log.filter_from_errors():
-        if error.domain_name != "NAMESPACE":
-            raise UnreadableError(
-                f"it is not well-formed XML: {error.message.strip()}, line {error.line}"
+        # Old Gazebo tags use prefixes that they never declare, and robots' parsers accept that.
+        if error.domain_name != "NAMESPACE" and not (
+            lenient and error.type_name in ODD_DECLARATIONS
+        ):
+            cause = (
+                "it has the markers of a merge conflict"
+                if CONFLICT.search(data)
+                else f"it is not well-formed XML: {error.message.strip()}"
             )
+            raise UnreadableError(f"{cause}, line {error.line}")
     return root
 
 

@@ -1,13 +1,16 @@
 """The files behind a model, the lines of its named elements, and compiling it."""
 
 import os
+import re
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import mujoco
 from msgspec.structs import replace
 
-from rigidlint.scene import Entity, Location, Reading, UnreadableError
+from rigidlint.scene import Entity, Location, NotAnAssetError, Reading, UnreadableError
+from rigidlint.scene.spelling import near_match
 from rigidlint_adapters.common.markup import parse_xml
 
 ASSET_FOLDERS = ("assetdir", "meshdir", "texturedir")
@@ -20,6 +23,21 @@ LISTS = {
 INERTIAL_FIELDS = ("mass", "inertia", "inertial pos", "inertial quat")
 
 
+def spellings(name: str) -> set[str]:
+    """What MuJoCo may open for a file's name: it turns back-slashes, and may strip the folders."""
+    forward = name.replace("\\", "/")
+    return {name, forward, forward.rpartition("/")[2]}
+
+
+def without_textures(spec: Any) -> Any:
+    """They are only looks, so one that is missing must not keep the model from compiling."""
+    for texture in spec.textures:
+        texture.file, texture.cubefiles = "", [""] * 6
+        texture.builtin, texture.width, texture.height = mujoco.mjtBuiltin.mjBUILTIN_FLAT, 1, 1
+        texture.nchannel = 3
+    return spec
+
+
 class Sources:
     def __init__(self, path: Path, reading: Reading) -> None:
         self.path, self.reading = os.path.abspath(path), reading
@@ -27,13 +45,14 @@ class Sources:
         self.assets: list[tuple[str, str]] = []  # the folder of the file that names it, its name
         self.notes: dict[str, dict[int, str]] = {}  # by tag and index
         self.folders = {""}
+        self.flaw = ""  # why one of the files is not XML
         self.files = [self.path]
         for file in self.files:
             self.scan(file)
         for referrer, name in self.assets:
-            for folder in self.folders:
-                for base in {referrer, os.path.dirname(self.path)}:
-                    self.depend_on(os.path.join(base, folder, name))
+            for folder, base in product(self.folders, {referrer, os.path.dirname(self.path)}):
+                for spelling in spellings(name):
+                    self.depend_on(os.path.join(base, folder.replace("\\", "/"), spelling))
 
     def depend_on(self, path: str, *, part: bool = False) -> bool:
         """Whether the file exists. MuJoCo would block on a pipe, so that is refused here."""
@@ -46,9 +65,13 @@ class Sources:
 
     def scan(self, file: str) -> None:
         try:
-            root = parse_xml(Path(file).read_bytes())
-        except UnreadableError:
-            return  # MuJoCo's parser is more lenient, and has the last word
+            root = parse_xml(Path(file).read_bytes(), lenient=True)
+        except (UnreadableError, OSError) as error:
+            # MuJoCo's parser has the last word, but which files it opens is then not known.
+            self.reading.reusable, self.flaw = False, self.flaw or str(error)
+            return
+        if file == self.path and root.tag == "mujocoinclude":
+            raise NotAnAssetError("it is only meant to be included in a model")
         for element in root.iter("*"):
             tag = "joint" if element.tag == "freejoint" else element.tag
             owner = element.getparent() if tag == "inertial" else element
@@ -59,15 +82,30 @@ class Sources:
             if tag == "compiler":
                 self.folders.update(element.get(name, "") for name in ASSET_FOLDERS)
             elif tag in ("include", "model") and (name := element.get("file")):
-                for folder in {os.path.dirname(self.path), os.path.dirname(file)}:
-                    path = os.path.normpath(os.path.join(folder, name))
-                    if self.depend_on(path, part=tag == "include") and path not in self.files:
-                        self.files.append(path)
-            else:
+                self.follow(name, file, included=tag == "include")
+            elif tag != "texture":
                 names = (
                     value for key, value in element.items() if key.startswith("file") and value
                 )
                 self.assets += [(os.path.dirname(file), name) for name in names]
+
+    def follow(self, name: str, referrer: str, *, included: bool) -> None:
+        folders = dict.fromkeys(os.path.dirname(file) for file in (self.path, referrer))
+        for folder, spelling in product(folders, (name, name.replace("\\", "/"))):
+            path = os.path.normpath(os.path.join(folder, spelling))
+            if self.depend_on(path, part=True) and path not in self.files:
+                self.files.append(path)
+                if included:
+                    self.reading.fragments.add(os.path.realpath(path))
+
+    def why_refused(self, error: Exception) -> str:
+        reason = f"MuJoCo refuses it: {' '.join(str(error).split())}"
+        if self.flaw:
+            return f"{reason}; {self.flaw}"
+        if not (missing := re.search(r"Error opening file '(.+?)'", reason)):
+            return reason
+        path = os.path.join(os.path.dirname(self.path), missing[1])
+        return f"{reason}; {self.reading.why_missing(path)}" if near_match(path) else reason
 
     def compile(self) -> tuple[Any, Any]:
         """The model as written, and as compiled."""
@@ -79,9 +117,9 @@ class Sources:
             else:  # it chooses its parser by the suffix
                 spec = mujoco.MjSpec.from_string(Path(self.path).read_text("utf-8-sig"))
                 spec.modelfiledir = os.path.dirname(self.path) + os.sep
-            return spec, spec.compile()
+            return spec, without_textures(spec).compile()
         except (ValueError, mujoco.FatalError) as error:
-            raise UnreadableError(f"MuJoCo refuses it: {' '.join(str(error).split())}") from None
+            raise UnreadableError(self.why_refused(error)) from None
         finally:
             mujoco.set_mju_user_warning(previous)
 

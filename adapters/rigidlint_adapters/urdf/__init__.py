@@ -19,7 +19,7 @@ def read(path: Path, reading: Reading) -> Iterator[Scene]:
 
 def holds_urdf(path: Path) -> bool:
     """Other tools have a <robot> root too, such as SRDF and Robot Framework."""
-    return root_tag(path) == "robot" and b"<link" in path.read_bytes().replace(b"\0", b"")
+    return root_tag(path) == "robot" and b"<link" in path.read_bytes().replace(b"\0", b"").lower()
 
 
 FORMAT = Format(
@@ -27,5 +27,6 @@ FORMAT = Format(
     read=read,
     suffixes=(".urdf", ".xacro"),
     shared_suffixes=(".xml",),
+    companion_suffixes=(".stl", ".obj", ".dae", ".ply", ".gltf", ".glb", ".msh"),
     recognises=holds_urdf,
 )

@@ -13,6 +13,7 @@ from rigidlint_adapters.common.markup import line_within_tag
 
 PLAIN_PATH = re.compile(r"[a-z]\w*(/[a-z]\w*)*", re.ASCII | re.IGNORECASE)
 CHILDREN = {
+    "robot": ("link", "joint"),
     "link": ("inertial", "visual", "collision"),
     "inertial": ("origin", "mass", "inertia"),
     "collision": ("origin", "geometry"),

@@ -7,15 +7,19 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from rigidlint.scene import Faces, Mesh, Reading, UnreadableError
+from rigidlint.scene import Faces, Mesh, Reading, Shape, UnreadableError
+from rigidlint.scene.spelling import near_match
 from rigidlint_adapters.common.extras import robots_library
+
+NO_FACES = Faces(np.empty((0, 3)), np.empty(0, int), np.empty(0, int))
+UNREAD_MESH = Shape("mesh", mesh=Mesh(lambda: NO_FACES, "filename"))
 
 
 def candidates(address: str, robot: Path, reading: Reading) -> list[Path]:
     """Where the file may be, the likeliest first."""
     scheme, found, rest = address.replace("\\", "/").partition("://")
     if not found:
-        return [robot.parent / scheme]
+        return [folder / scheme for folder in robot.parents]  # as PyBullet looks for it
     if scheme == "file":
         return [robot.parent / unquote(rest)]
     if scheme not in ("package", "model"):
@@ -75,5 +79,7 @@ class MeshFiles:
             self.reading.depend_on(path)
             if os.path.exists(path):
                 break
+        else:
+            path = next((path for path in paths if near_match(path)), paths[0])
         self.reading.require(path)
         return path

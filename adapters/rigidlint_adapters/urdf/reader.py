@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,13 @@ from rigidlint.scene import (
     Body,
     Collider,
     Dialect,
+    Entity,
     Geometry,
     Inertial,
     Joint,
     JointKind,
     Mimic,
+    NotAnAssetError,
     Pose,
     Reading,
     ReadIssueKind,
@@ -36,7 +39,7 @@ from rigidlint_adapters.common import parameters as common
 from rigidlint_adapters.common.frames import free_axes
 from rigidlint_adapters.common.markup import parse_xml
 from rigidlint_adapters.urdf.elements import Elements, locate, rpy_quaternion
-from rigidlint_adapters.urdf.meshes import MeshFiles
+from rigidlint_adapters.urdf.meshes import UNREAD_MESH, MeshFiles
 from rigidlint_adapters.urdf.unexamined import unexamined_in
 
 JOINT_KINDS: dict[str, JointKind] = {
@@ -73,10 +76,10 @@ XACRO = "it is a xacro template: expand it first, with `xacro robot.xacro > robo
 def parse_robot(path: Path) -> Any:
     data = path.read_bytes()
     if path.suffix.lower() == ".xacro":
-        raise UnreadableError(XACRO)
-    root = parse_xml(data)
-    if root.xpath(XACRO_MARKS):
-        raise UnreadableError(XACRO)
+        raise NotAnAssetError(XACRO)
+    root = parse_xml(data, lenient=True)
+    if root.xpath(XACRO_MARKS):  # a file that is named .urdf is meant to be one
+        raise (UnreadableError if path.suffix.lower() == ".urdf" else NotAnAssetError)(XACRO)
     for element in root.iter(f"{{{root.nsmap[None]}}}*") if root.nsmap.get(None) else ():
         element.tag = element.tag.rpartition("}")[2]
     if root.tag != "robot":
@@ -151,9 +154,12 @@ class RobotReader:
         for body in scene.bodies:
             body.colliders = list(self.colliders(body))
             scene.colliders += body.colliders
+        name = self.root.get("name", "robot")
+        scene.read_issues += self.fields_of(self.root).issues_of(
+            Entity(path=name, name=name, origin=self.root)
+        )
         if scene.bodies:
             # URDF has no word on self-collision, and importers leave it off.
-            name = self.root.get("name", "robot")
             robot = Articulation(path=name, name=name, origin=self.root, self_collision=False)
             robot.bodies = list(scene.bodies)
             scene.articulations.append(robot)
@@ -298,10 +304,12 @@ class RobotReader:
             yield collider
 
     def visuals(self, body: Body) -> list[Geometry]:
-        found = map(self.fields_of, body.origin.iterchildren("visual"))
-        try:
-            return [
-                Geometry(shape, body.pose @ v.origin()) for v in found if (shape := self.shape(v))
-            ]
-        except UnreadableError:  # no mesh library, which only the looks needed
-            return []
+        """A mesh that cannot be read is there all the same, without points."""
+        found = []
+        for fields in map(self.fields_of, body.origin.iterchildren("visual")):
+            shape = UNREAD_MESH if fields.element.find("geometry/mesh") is not None else None
+            with suppress(UnreadableError):  # no mesh library, which only the looks needed
+                shape = self.shape(fields) or shape
+            if shape:
+                found.append(Geometry(shape, body.pose @ fields.origin()))
+        return found

@@ -141,6 +141,13 @@ class Attributes:
         for name, guess in self.names.misspelt:
             detail = f"{name} is no attribute of UsdPhysics, so engines ignore it."
             self.issues.add(ReadIssueKind.UNKNOWN_FIELD, detail, f"did you mean {guess}?", name)
+        for name, guess in self.physics.misspelt:
+            detail = f"{name} is no schema of UsdPhysics, so engines ignore it."
+            self.issues.add(ReadIssueKind.UNKNOWN_FIELD, detail, f"did you mean {guess}?", name)
+        if (stray := self.physics.without_schema) and not self.issues:
+            detail = f"{stray} is on a prim without any physics schema, so engines ignore it."
+            remedy = "apply the schema that it belongs to."
+            self.issues.add(ReadIssueKind.UNKNOWN_FIELD, detail, remedy, stray)
         if not self.issues:
             return []
         issues = list(self.issues.blamed_on(entity or Entity(**self.identity())))

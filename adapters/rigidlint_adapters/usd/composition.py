@@ -11,7 +11,7 @@ from pxr import Gf, Pcp, Sdf, UsdGeom
 from rigidlint.scene import Entity, Reading, ReadIssue, ReadIssueKind, Scene, UnreadableError
 from rigidlint_adapters.common.parameters import is_unit
 from rigidlint_adapters.usd.attributes import AXES, Units
-from rigidlint_adapters.usd.layers import REMOTE, open_layer
+from rigidlint_adapters.usd.layers import COPY, REMOTE, open_layer
 from rigidlint_adapters.usd.specs import mentions_physics
 
 UNOPENED_LAYERS = (Pcp.ErrorType_InvalidAssetPath, Pcp.ErrorType_InvalidSublayerPath)
@@ -34,7 +34,7 @@ def why_unopened(asset: str, referrer: str, reading: Reading) -> str:
     path = os.path.join(os.path.dirname(referrer), asset)
     try:
         reading.require(path)
-        open_layer(path)
+        open_layer(path, {COPY: "probe"})
     except UnreadableError as error:
         return str(error)
     return "USD cannot compose it"
@@ -44,7 +44,8 @@ def composition_issues(stage: Any, reading: Reading) -> Iterator[ReadIssue]:
     folder = os.path.dirname(stage.GetRootLayer().realPath)
     for error in sorted(stage.GetCompositionErrors(), key=str):
         path, text = error.rootSite.path, str(error)
-        asset, referrer, *_ = [*re.findall(r"@([^@]*)@", text), "", ""]
+        named = [*re.findall(r"@([^@]*)@", text), "", ""]
+        asset, referrer = (Sdf.Layer.SplitIdentifier(name)[0] for name in named[:2])
         shown = os.path.relpath(asset, folder) if folder and os.path.isabs(asset) else asset
         if error.errorType in UNOPENED_LAYERS:
             detail = f"The layer {shown} was not read: {why_unopened(asset, referrer, reading)}"

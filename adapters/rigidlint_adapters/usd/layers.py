@@ -1,12 +1,11 @@
 """Opening a stage, and learning which files it rests on."""
 
 import codecs
-import gc
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from pxr import Ar, Sdf, Tf, Usd
 
 from rigidlint.scene import Reading, UnreadableError
 from rigidlint.scene.formats import Stamp, stamp
-from rigidlint_adapters.usd.specs import has_physics_outside, payloads_of
+from rigidlint_adapters.usd.specs import top_arcs
 
 SIGNATURES = {
     ".usda": (b"#usda",),
@@ -24,8 +23,11 @@ SIGNATURES = {
 }
 REMOTE = re.compile(r"[A-Za-z][\w+.-]+:/")
 
-# USD shares open layers within a process, and by itself notices only a new modification time.
+# USD shares open layers within a process. These are the ones that rigidlint opened itself, each
+# with its file's stamp at that time. Any other belongs to the caller, and is left as it is.
 _opened: dict[str, Stamp] = {}
+_copy_numbers = count()
+COPY = "rigidlint"  # a layer that is opened with an argument of its own is a separate object
 
 
 @contextmanager
@@ -60,16 +62,19 @@ def explain_failure(path: str, diagnostics: str) -> str:
     return "it is truncated or damaged, or was written by a newer version of USD"
 
 
-def open_layer(path: str) -> Any:
-    if path.encode(errors="replace") != os.fsencode(path):
+def is_utf8(path: str) -> bool:
+    return path.encode(errors="replace") == os.fsencode(path)
+
+
+def open_layer(path: str, arguments: dict[str, str]) -> Any:
+    if not is_utf8(path):
         raise UnreadableError("USD cannot open a file whose name is not UTF-8")
     diagnostics = ""
     try:
-        now, layer = stamp(path), Sdf.Layer.Find(path)
-        if layer and not layer.dirty and _opened.get(path) != now:
-            layer.Reload(force=path in _opened)
-        _opened[path] = now
-        layer = layer or Sdf.Layer.FindOrOpen(path)
+        now, is_open = stamp(path), Sdf.Layer.Find(path, arguments)
+        layer = Sdf.Layer.FindOrOpen(path, arguments)
+        if layer and not (is_open or arguments):
+            _opened[layer.identifier] = now
     except Tf.ErrorException as error:
         layer = None
         with suppress(UnicodeError):  # USD quotes the bytes that it stumbled on
@@ -77,6 +82,18 @@ def open_layer(path: str) -> Any:
     if not layer:
         raise UnreadableError(explain_failure(path, diagnostics))
     return layer
+
+
+def may_differ_from_file(path: str) -> bool:
+    """Whether this process has a layer open that may not be what the file holds now."""
+    if not (is_utf8(path) and (layer := Sdf.Layer.Find(path))):
+        return False
+    return layer.dirty or _opened.get(layer.identifier, ()) != stamp(path)
+
+
+def is_edited(layer: Any) -> bool:
+    """By the caller. A copy only has its asset paths changed."""
+    return layer.dirty and COPY not in layer.GetFileFormatArguments()
 
 
 def locate_asset(layer: Any, asset: str, reading: Reading) -> str:
@@ -92,41 +109,75 @@ def locate_asset(layer: Any, asset: str, reading: Reading) -> str:
     reading.depend_on(path)
     if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
         raise UnreadableError(f"it refers to {asset}, which is not a regular file")
-    if path in _opened and not os.path.exists(path):
-        gc.collect()  # an earlier scene may hold the layer, which USD would go on using
-        if Sdf.Layer.Find(path):
-            raise UnreadableError(f"it refers to {asset}, which is deleted but still open here")
     return path
 
 
-def hold_dependencies(root: Any, reading: Reading) -> tuple[list[Any], set[str]]:
-    """Open every layer that any variant can reach, before USD would block on a pipe among them.
+class StaleLayerError(Exception):
+    """A layer is open here already, and may differ from its file."""
 
-    Also gives the files that are pulled in whole, as sublayers or payloads.
+
+class Closure:
+    """Every layer that any variant of a file can reach, opened before USD could block on a pipe.
+
+    With `as_copies`, they are private copies that refer to each other, so that the caller's open
+    layers are neither read nor reloaded.
     """
-    layers, opened = [root], {root.realPath: root}
-    whole, targets = set[str](), defaultdict(set)
-    for layer in layers:
-        assets = sorted(
-            a for a in layer.GetCompositionAssetDependencies() if a and not REMOTE.match(a)
-        )
-        paths = {asset: locate_asset(layer, asset, reading) for asset in assets}
-        sublayers = paths.keys() & set(layer.subLayerPaths)
-        whole.update(paths[asset] for asset in sublayers)
-        for payload in payloads_of(layer) if paths.keys() - sublayers else ():
-            if payload.assetPath in paths:
-                targets[paths[payload.assetPath]].add(payload.primPath)
-        for path in (
-            path for path in paths.values() if path not in opened and os.path.isfile(path)
-        ):
-            opened[path] = None
-            with suppress(UnreadableError, OSError):  # composition reports it, if it is really used
-                opened[path] = open_layer(path)
-                layers.append(opened[path])
-    for path, prims in targets.items():
-        if opened.get(path) and not has_physics_outside(opened[path], prims):
-            whole.add(path)
-    return layers, whole
+
+    def __init__(self, path: str, reading: Reading, *, as_copies: bool) -> None:
+        self.reading = reading
+        self.arguments = {COPY: str(next(_copy_numbers))} if as_copies else {}
+        self.root = self.open(path)
+        self.layers = {path: self.root}
+        self.assets: dict[Any, dict[str, str]] = {}  # by layer, the file that each asset path names
+        waiting = [self.root]
+        for layer in waiting:
+            names = (
+                a for a in layer.GetCompositionAssetDependencies() if a and not REMOTE.match(a)
+            )
+            self.assets[layer] = {
+                asset: locate_asset(layer, asset, reading) for asset in sorted(names)
+            }
+            for found in (p for p in self.assets[layer].values() if p not in self.layers):
+                self.layers[found] = None
+                with suppress(UnreadableError, OSError):  # composition reports it, if it is used
+                    self.layers[found] = self.open(found)
+                    waiting.append(self.layers[found])
+
+    def open(self, path: str) -> Any:
+        if may_differ_from_file(path):
+            if self.reading.unsaved_edits and (layer := Sdf.Layer.Find(path)).dirty:
+                return layer
+            if not self.arguments:
+                raise StaleLayerError
+        return open_layer(path, self.arguments)
+
+    def redirect(self) -> None:
+        """Make the copies refer to each other."""
+        for layer, assets in self.assets.items():
+            for asset, path in assets.items() if COPY in layer.GetFileFormatArguments() else ():
+                target = self.layers[path]
+                is_copy = (
+                    COPY in target.GetFileFormatArguments()
+                    if target
+                    else may_differ_from_file(path)
+                )
+                if is_copy and not Ar.IsPackageRelativePath(
+                    Sdf.ComputeAssetPathRelativeToLayer(layer, asset)
+                ):
+                    layer.UpdateCompositionAssetDependency(
+                        asset, Sdf.Layer.CreateIdentifier(asset, self.arguments)
+                    )
+
+    def own_layers(self) -> set[str]:
+        """The files that make up the asset itself: sublayers, and the arcs of its top prim."""
+        found, waiting = set(), [self.root]
+        for layer in waiting:
+            for asset in (*layer.subLayerPaths, *top_arcs(layer)):
+                path = self.assets[layer].get(asset)
+                if path and path not in found and self.layers[path]:
+                    found.add(path)
+                    waiting.append(self.layers[path])
+        return found
 
 
 class Opener:
@@ -134,11 +185,21 @@ class Opener:
 
     def __init__(self, source: Any, reading: Reading) -> None:
         self.reading = reading
+        self.physical_layers: dict[str, bool] = {}  # for `Relevance`, which is made for each stage
         self.given = source if isinstance(source, Usd.Stage) else None
-        self.root = source.GetRootLayer() if self.given else open_layer(os.path.abspath(source))
-        self.held, self.whole = (
-            ([], set[str]()) if self.given else hold_dependencies(self.root, reading)
+        if self.given:
+            self.root = source.GetRootLayer()
+            return
+        try:
+            self.held = Closure(os.path.abspath(source), reading, as_copies=False)
+        except StaleLayerError:
+            self.held = Closure(os.path.abspath(source), reading, as_copies=True)
+        self.root = self.held.root
+        reading.parts.update(
+            os.path.realpath(path) for path, layer in self.held.layers.items() if layer
         )
+        reading.layers.update(map(os.path.realpath, self.held.own_layers()))
+        self.held.redirect()
 
     def open(self, edits: Any = None) -> Any:
         """`edits` is a layer of opinions stronger than all others."""
@@ -156,6 +217,6 @@ class Opener:
             raise UnreadableError("it, or a layer that it uses, is damaged") from None
         for layer in stage.GetUsedLayers():
             if path := Ar.SplitPackageRelativePathOuter(layer.realPath)[0]:
-                self.reading.depend_on(path, part=path in self.whole)
-                self.reading.reusable &= not layer.dirty  # this process has unsaved edits to it
+                self.reading.depend_on(path)
+                self.reading.reusable &= not is_edited(layer)
         return stage

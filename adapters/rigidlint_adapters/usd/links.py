@@ -65,7 +65,7 @@ class Links:
         self.mobile: list[Articulation] = []
         self.anchors: list[Any] = []  # the joint targets that are no bodies
         self.bodies: dict[str, Body] = {}
-        self.unopened: dict[str, ReadIssue] = {}
+        self.unopened: dict[str, list[ReadIssue]] = defaultdict(list)
 
     def note(self, attributes: Attributes) -> bool:
         """Whether the prim is one that is read after the walk."""
@@ -96,11 +96,7 @@ class Links:
     def resolve(self) -> None:
         scene = self.scene
         self.bodies = {body.path: body for body in scene.bodies}
-        for issue in composition_issues(self.stage, self.reading):
-            scene.read_issues.append(issue)
-            self.unopened[issue.entity.path.rstrip("/")] = issue
-            body = self.body_at(issue.entity.path)
-            issue.affects = (body,) if body else ()
+        self.add_unopened()
         worlds = {world.path: world for world in scene.worlds}
         for entity, owner in self.owned:
             entity.world = worlds.get(owner)
@@ -115,6 +111,23 @@ class Links:
         self.bind_materials()
         self.find_strays()
         scene.read_issues += unit_issues(self.stage, scene, self.units)
+
+    def add_unopened(self) -> None:
+        """What was to arrive at a prim may have defined it and anything below it."""
+        scene = self.scene
+        for issue in composition_issues(self.stage, self.reading):
+            scene.read_issues.append(issue)
+            self.unopened[issue.entity.path.rstrip("/")].append(issue)
+            issue.within = self.body_at(issue.entity.path)
+        for entity in (*scene.bodies, *scene.colliders) if self.unopened else ():
+            for issue in self.unopened_at(entity.path):
+                if issue.entity.path == entity.path or not entity.origin.GetTypeName():
+                    issue.affects += (entity,)
+
+    def unopened_at(self, path: str) -> list[ReadIssue]:
+        return [
+            issue for above in (*self_and_above(path), "") for issue in self.unopened.get(above, ())
+        ]
 
     def body_at(self, path: str) -> Body | None:
         """The body that a prim is or moves with: the nearest enabled one, else the nearest."""
@@ -189,11 +202,8 @@ class Links:
             end.base = self.placement.poses([self.placement.matrix(prim, attributes.context)])[0]
         if len(targets) > 1:
             flaw = f"is one of {len(targets)} targets, and engines use only the first"
-        if flaw and (
-            lost := [self.unopened[p] for p in (*self_and_above(path), "") if p in self.unopened]
-        ):
-            causes += lost
-        elif flaw:
+        if flaw:
+            causes += self.unopened_at(path) if len(targets) == 1 else ()
             detail = f"{relationship} names {path}, which {flaw}."
             attributes.issues.add(
                 ReadIssueKind.BAD_JOINT_TARGET,

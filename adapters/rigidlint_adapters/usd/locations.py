@@ -7,6 +7,7 @@ from typing import Any
 from pxr import Sdf
 
 from rigidlint.scene import Entity, Location
+from rigidlint_adapters.usd.layers import is_edited
 
 TOKEN = re.compile(
     r"""
@@ -98,7 +99,7 @@ class Locator:
         name = layer.realPath
         if name not in self.indexes:
             self.indexes[name] = {}
-            if name and not layer.dirty and Path(name).is_file():
+            if name and not is_edited(layer) and Path(name).is_file():
                 with open(name, encoding="utf-8", errors="replace") as file:
                     if file.read(5) == "#usda":
                         self.indexes[name] = index_lines("#" + file.read())

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from rigidlint.scene.spelling import nearest
 from rigidlint_adapters.usd import schema
 
 # An engine's namespace, or "physics" in any part of a name, as in `drive:angular:physics:damping`.
@@ -27,6 +28,13 @@ ROLES = frozenset(
     {schema.BODY, schema.COLLISION, schema.MESH_COLLISION, schema.MASS}
     | {schema.MATERIAL, schema.ARTICULATION, schema.FILTERED_PAIRS}
 )
+CORE_SCHEMAS = (ROLES | EXAMINED_TYPES | {"PhysicsDriveAPI", "PhysicsLimitAPI"}) - {"MjcActuator"}
+# These were written on purpose. Editors leave others, such as velocities, on any prim.
+TELLING = (
+    *("physics:mass", "physics:density", "physics:diagonalInertia", "physics:body"),
+    *("physics:staticFriction", "physics:dynamicFriction", "physics:gravityMagnitude"),
+    *("physics:collisionEnabled", "physics:rigidBodyEnabled", "physics:approximation"),
+)
 # Applying one of these does nothing but make room for attributes, which are judged one by one.
 CARRIERS = re.compile(
     r"""(?x)
@@ -44,10 +52,27 @@ CARRIERS = re.compile(
 class PhysicsNames(NamedTuple):
     properties: frozenset[str]
     schemas: tuple[tuple[str, str], ...]  # those that are not examined, each with its state
+    misspelt: tuple[tuple[str, str], ...]  # schemas that do not exist, each with the one meant
+    without_schema: str | None  # an attribute of UsdPhysics on a prim that has no physics schema
 
 
 def is_physics(name: str) -> bool:
     return bool(PHYSICS.search(name) and not NOT_PHYSICS.search(name))
+
+
+@cache
+def meant_schema(name: str) -> str | None:
+    """The schema of UsdPhysics that this name was meant to be, if it is a slip."""
+    plain = name.partition(":")[0]
+    if plain in CORE_SCHEMAS or plain in ("Scene", "Joint", ""):
+        return None
+    # Another vendor's schema may differ from a core one in little but its prefix.
+    if re.match(r"(?i)physx|newton|mjc|omni|tensor|isaac", plain):
+        return None
+    spellings = (plain, f"Physics{plain}", plain.removeprefix("Usd"))
+    return next(
+        filter(None, (nearest(text, CORE_SCHEMAS, cutoff=0.94) for text in spellings)), None
+    )
 
 
 def missing_carriers(properties: frozenset[str], apis: frozenset[str]) -> set[str]:
@@ -67,10 +92,13 @@ def physics_names(kind: str, apis: frozenset[str], authored: frozenset[str]) -> 
     )
     if kind != "MjcActuator":  # there it can be switched off by its group; elsewhere that is a look
         properties -= {"mjc:group"}
-    unknown = [api for api in apis - ROLES if is_physics(api) and not CARRIERS.fullmatch(api)]
+    meant = {name for name in (kind, *apis) if is_physics(name) or meant_schema(name)}
+    unknown = [api for api in (meant & apis) - ROLES if not CARRIERS.fullmatch(api)]
     schemas = [
-        *([(kind, "defined")] if is_physics(kind) and kind not in EXAMINED_TYPES else []),
+        *([(kind, "defined")] if kind in meant - EXAMINED_TYPES else []),
         *((api, "applied") for api in sorted(unknown)),
         *((api, "missing") for api in sorted(missing_carriers(properties, apis))),
     ]
-    return PhysicsNames(properties, tuple(schemas))
+    misspelt = tuple((name, guess) for name in sorted(meant) if (guess := meant_schema(name)))
+    core = (name for name in sorted(properties) if name.startswith(TELLING) and not meant)
+    return PhysicsNames(properties, tuple(schemas), misspelt, next(core, None))

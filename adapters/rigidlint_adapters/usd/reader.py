@@ -1,6 +1,7 @@
 """One composed stage as a scene: the walk, and what each prim adds."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -67,12 +68,21 @@ class StageReader:
         self.varied: dict[Any, None] = {}  # prims with variant sets
         self.copy_count = 0
 
-    def read(self) -> Scene:
+    def children(self, prim: Any, context: Context) -> list[Any]:
+        return context.children(prim)
+
+    def schemas_of(self, prim: Any) -> tuple[str, frozenset[str]]:
+        return schemas_of(prim)
+
+    def read(self, roots: Sequence[Any] = ()) -> Scene:
+        """Of the whole stage, or of these prims and those below them."""
         top = Context()
-        stack = [(prim, top) for prim in reversed(top.children(self.stage.GetPseudoRoot()))]
+        stack = [
+            (prim, top) for prim in reversed(roots or top.children(self.stage.GetPseudoRoot()))
+        ]
         while stack:
             prim, context = stack.pop()
-            kind, apis = schemas_of(prim)
+            kind, apis = self.schemas_of(prim)
             if prim.HasVariantSets():
                 self.varied[prim] = None
             if self.animated and context.posed and is_only_animated(prim):
@@ -83,7 +93,7 @@ class StageReader:
                 context = attributes.context
             if kind == "PointInstancer":
                 stack += reversed(self.expand(prim, context))
-            elif children := context.children(prim):
+            elif children := self.children(prim, context):
                 stack += [(child, context) for child in reversed(children)]
         self.placement.settle()
         self.links.resolve()

@@ -25,9 +25,11 @@ def authors_physics(spec: Any) -> bool:
 class Relevance:
     """It errs towards yes, since a no leaves the set's variants unread."""
 
-    def __init__(self, scene: Scene, stage: Any, anchors: list[Any]) -> None:
+    def __init__(
+        self, scene: Scene, stage: Any, anchors: list[Any], physical_layers: dict[str, bool]
+    ) -> None:
         self.scene, self.stage, self.anchors = scene, stage, anchors
-        self.physical_layers: dict[str, bool] = {}
+        self.physical_layers = physical_layers  # what is known so far, by identifier
         self.entered: set[str] = set()  # the layers that are being followed, to end a cycle
 
     @cached_property

@@ -1,5 +1,6 @@
 """What a single layer says about its prims, before any composition."""
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,31 +20,24 @@ def prim_specs(root: Any) -> Iterator[Any]:
             stack.extend(variant.primSpec for variant in variant_set.variants)
 
 
-def is_concrete(spec: Any) -> bool:
-    """Whether it and the prims above it are neither classes nor switched off."""
-    above = (spec.layer.GetPrimAtPath(path) for path in spec.path.GetPrefixes())
-    return all(prim.specifier != Sdf.SpecifierClass and prim.active for prim in above if prim)
+def top_arcs(layer: Any) -> Iterator[str]:
+    """The asset paths that a layer's default or only prim refers to, in any of its variants."""
+    default = layer.GetDefaultPrimAsPath()
+    tops = [layer.GetPrimAtPath(default)] if default else list(layer.rootPrims)
+    waiting = tops if len(tops) == 1 and tops[0] else []
+    for spec in waiting:
+        for listed in (spec.referenceList, spec.payloadList):
+            yield from (arc.assetPath for arc in listed.GetAddedOrExplicitItems())
+        waiting += (variant.primSpec for own in spec.variantSets for variant in own.variants)
 
 
-def payloads_of(layer: Any) -> Iterator[Any]:
-    for spec in prim_specs(layer.pseudoRoot):
-        if spec.hasPayloads and is_concrete(spec):
-            yield from spec.payloadList.GetAddedOrExplicitItems()
-
-
-def has_physics_outside(layer: Any, targets: set[Any]) -> bool:
-    """Whether payloads of these prims leave out some of a layer's bodies, colliders or joints."""
-    roots = [path or layer.GetDefaultPrimAsPath() for path in targets]
-    stack = list(layer.rootPrims)
-    for spec in stack:
-        if spec.specifier != Sdf.SpecifierClass and spec.path not in roots:
-            if any(
-                name.endswith(("RigidBodyAPI", "CollisionAPI", "Joint"))
-                for name in schemas_in(spec)
-            ):
-                return True
-            stack += spec.nameChildren
-    return False
+def defines_schemas(layer: Any) -> bool:
+    """Whether it is the source of a schema library, or what usdGenSchema makes of that."""
+    library = layer.GetPrimAtPath("/GLOBAL")
+    is_generated = os.path.basename(layer.realPath) == "generatedSchema.usda"
+    return (is_generated or bool(library and "libraryName" in library.customData)) and all(
+        spec.specifier != Sdf.SpecifierDef for spec in layer.rootPrims
+    )
 
 
 def schemas_in(spec: Any) -> list[str]:

@@ -57,8 +57,10 @@ def unconsumed_property(attributes: Attributes, name: str, entity: Entity) -> It
     if isinstance(found, Usd.Relationship):
         if paths := tuple(map(attributes.context.name, found.GetTargets())):
             yield Unexamined(entity, name, " ".join(paths), paths)
-    elif (value := found.Get()) is not None and (text := value_text(value)) != core_fallback(name):
-        yield Unexamined(entity, name, text)
+    elif (value := found.Get()) is not None:
+        text = value_text(value)
+        if text != core_fallback(name) or name == attributes.physics.without_schema:
+            yield Unexamined(entity, name, text)
 
 
 def animation(attributes: Attributes, entity: Entity) -> Iterator[Unexamined]:

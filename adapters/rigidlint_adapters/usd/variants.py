@@ -6,15 +6,17 @@ from typing import Any
 
 from pxr import Sdf
 
-from rigidlint.scene import Choice, Reading, Scene, VariantSet
+from rigidlint.scene import Choice, NotAnAssetError, Reading, Scene, VariantSet
 from rigidlint.scene.variants import selection_text
 from rigidlint_adapters.usd.layers import Opener, quietly
+from rigidlint_adapters.usd.overlays import read_overlay
 from rigidlint_adapters.usd.reader import StageReader
 from rigidlint_adapters.usd.relevance import Relevance
+from rigidlint_adapters.usd.specs import defines_schemas
 
 
-def variant_sets(reader: StageReader) -> Iterator[VariantSet]:
-    relevance = Relevance(reader.scene, reader.stage, reader.links.anchors)
+def variant_sets(reader: StageReader, opener: Opener) -> Iterator[VariantSet]:
+    relevance = Relevance(reader.scene, reader.stage, reader.links.anchors, opener.physical_layers)
     matters: dict[Hashable, bool] = {}
     for prim in reader.varied:
         for name in prim.GetVariantSets().GetNames():
@@ -50,19 +52,28 @@ def open_with(opener: Opener, choices: Sequence[Choice]) -> Any:
     return stage
 
 
-def read_stage(opener: Opener, choices: Sequence[Choice]) -> Scene | None:
-    with quietly():
-        if not (stage := open_with(opener, choices)):
-            return None
-        reader = StageReader(stage, opener.reading)
-        scene = reader.read()
-        scene.variant_sets = list(variant_sets(reader))
-    scene.variant, scene.choose = selection_text(choices) or None, partial(read_stage, opener)
+def with_variants(reader: StageReader, opener: Opener, choices: Sequence[Choice]) -> Scene:
+    scene = reader.read()
+    scene.variant_sets = list(variant_sets(reader, opener))
+    scene.variant, scene.choose = selection_text(choices) or None, partial(read_choice, opener)
     return scene
 
 
-def read_scene(source: Any, reading: Reading) -> Scene:
+def read_choice(opener: Opener, choices: Sequence[Choice]) -> Scene | None:
     with quietly():
-        scene = read_stage(Opener(source, reading), ())
-    assert scene
-    return scene
+        stage = open_with(opener, choices)
+        return with_variants(StageReader(stage, opener.reading), opener, choices) if stage else None
+
+
+def read_scenes(source: Any, reading: Reading) -> Iterator[Scene]:
+    """The stage, and then what it authors on prims that no layer defines."""
+    with quietly():
+        opener = Opener(source, reading)
+        if defines_schemas(opener.root):
+            raise NotAnAssetError("it defines schemas, and holds no scene")
+        reader = StageReader(opener.open(), reading)
+        scene = with_variants(reader, opener, ())
+        overlay = read_overlay(reader)
+    yield scene
+    if overlay:
+        yield overlay

@@ -37,7 +37,7 @@ from rigidlint_adapters.x3d.joints import read_axes
 from rigidlint_adapters.x3d.linker import Linker
 from rigidlint_adapters.x3d.model import LENGTH, MASS
 from rigidlint_adapters.x3d.nodes import Locator, Node, Site
-from rigidlint_adapters.x3d.survey import physics_nodes
+from rigidlint_adapters.x3d.survey import meant_node, physics_nodes
 from rigidlint_adapters.x3d.unexamined import content_text, unexamined_of
 
 STRUCTURE = ("position", "orientation", "enabled", "geometry", "body1", "body2", "anchorPoint")
@@ -92,12 +92,27 @@ class SceneBuilder:
         self.add_contacts(dict(zip(self.scene.worlds, contacts)))
         for sensor in map(Fields, self.each("CollisionSensor")):
             self.blame(Entity(**self.identity(sensor.node)), sensor.issues)
+        self.report_misspelt()
         if self.scene.has_physics:
             self.scene.read_issues += [
                 p for p in dict.fromkeys(self.dangling) if p not in self.known_issues
             ]
         self.place()
         return self.scene
+
+    def report_misspelt(self) -> None:
+        """Those inside a physics node have been reported with it."""
+        known = {getattr(issue.entity.origin, "element", None) for issue in self.scene.read_issues}
+        for kind in [kind for kind in self.nodes if kind not in model.PHYSICS_NODES]:
+            for node in (node for node in self.each(kind) if node.element not in known):
+                detail, remedy = (
+                    f"X3D has no node {kind}, so players drop it.",
+                    f"did you mean {meant_node(kind)}?",
+                )
+                entity = Entity(**self.identity(node))
+                self.scene.read_issues.append(
+                    ReadIssue(ReadIssueKind.MISPLACED_NODE, entity, detail, remedy)
+                )
 
     def each(self, kind: str) -> list[Node]:
         return [node for node in self.nodes[kind] if not node.absence]

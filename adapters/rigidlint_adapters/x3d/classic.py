@@ -51,6 +51,13 @@ def statement(tag: str, first: Token, **attributes: str) -> Parsed:
     return Parsed(tag, {key: str(value) for key, value in attributes.items()}, [], first.line)
 
 
+def refuse_odd_spaces(word: Token) -> Token:
+    """Text pasted from a web page has spaces that X3D takes for letters of a name."""
+    if any(map(str.isspace, word)):
+        raise UnreadableError(f"it has a non-breaking or other special space at line {word.line}")
+    return word
+
+
 @v_args(inline=True)
 class TreeBuilder(Transformer[Token, Any]):
     def start(self, *items: Any) -> list[Parsed]:
@@ -78,7 +85,7 @@ class TreeBuilder(Transformer[Token, Any]):
 
     def node(self, kind: Token, *items: Any) -> Parsed:
         """A prototype's instance looks like any node here; the linker knows its name."""
-        node = statement(str(kind), kind)
+        node = statement(str(refuse_odd_spaces(kind)), kind)
         for item in items:
             if isinstance(item, Parsed):
                 node.children.append(item)
@@ -135,6 +142,8 @@ def parse_classic(text: str) -> Parsed:
         if getattr(getattr(error, "token", None), "type", None) == "$END":
             raise UnreadableError("its text ends in the middle of a node") from None
         found = text[error.pos_in_stream :][:30].partition("\n")[0].strip()
+        if "\xa0" in text.split("\n")[error.line - 1]:
+            raise UnreadableError(f"it has a non-breaking space at line {error.line}") from None
         raise UnreadableError(
             f"it has a syntax error at line {error.line}, near {found!r}"
         ) from None

@@ -64,7 +64,7 @@ class Library:
 
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
-        self.required: set[tuple[str, bool]] = set()
+        self.required: set[str] = set()
         self.files: dict[str, list[Document] | UnreadableError] = {}
 
     def open(self, path: str) -> list[Document]:
@@ -77,7 +77,7 @@ class Library:
             raise found
         return found
 
-    def follow(self, url: Any, base: Document, *, part: bool) -> tuple[list[Document], str]:
+    def follow(self, url: Any, base: Document) -> tuple[list[Document], str]:
         """The first address of a list that can be read, and the name after its `#`."""
         reasons = []
         for address in strings(url):
@@ -88,9 +88,9 @@ class Library:
                 folder = os.path.dirname(base.path or "")
                 path = os.path.abspath(os.path.join(folder, unquote(target.path)))
                 path = path if target.path else base.path or path
-                if (path, part) not in self.required:
-                    self.reading.require(path, part=part)
-                    self.required.add((path, part))
+                if path not in self.required:
+                    self.reading.require(path, part=True)
+                    self.required.add(path)
                 return self.open(path), unquote(target.fragment)
             except (UnreadableError, ValueError) as error:
                 if isinstance(error, NotX3DError) and path.lower().endswith(OTHER_MODELS):

@@ -3,8 +3,8 @@
 import re
 
 from rigidlint.scene import UnreadableError
-from rigidlint_adapters.common.markup import HEAD_BYTES, parse_xml
-from rigidlint_adapters.x3d.sniffing import NotX3DError, decode
+from rigidlint_adapters.common.markup import HEAD_BYTES, decode, parse_xml
+from rigidlint_adapters.x3d.sniffing import NotX3DError
 from rigidlint_adapters.x3d.tree import TOO_DEEP, Element
 
 FAST_INFOSET = b"\xe0\x00\x00\x01"

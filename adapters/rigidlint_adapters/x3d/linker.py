@@ -181,7 +181,7 @@ class Linker:
             return
         base = node.sites["url"].document if node.sites and "url" in node.sites else scope.document
         try:
-            documents, _ = self.library.follow(url, base, part=True)
+            documents, _ = self.library.follow(url, base)
         except UnreadableError as error:
             self.unopened(
                 ReadIssueKind.UNOPENED, node, label, f"This Inline was not read ({error})"

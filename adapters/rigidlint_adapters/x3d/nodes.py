@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from rigidlint.scene import Entity, Location, ReadIssue
-from rigidlint_adapters.common.markup import line_within_tag
+from rigidlint_adapters.common.markup import decode, line_within_tag
 from rigidlint_adapters.x3d.documents import Document
-from rigidlint_adapters.x3d.sniffing import decode, read_bytes
+from rigidlint_adapters.x3d.sniffing import read_bytes
 from rigidlint_adapters.x3d.tree import Element, Parsed
 
 
@@ -41,6 +41,16 @@ class Link(Struct, eq=False):
 class Locator:
     def __init__(self) -> None:
         self.lines: dict[str, list[str]] = {}
+        self.ordinals: dict[Document, dict[Element, int]] = {}
+
+    def ordinal(self, document: Document, element: Element) -> int | None:
+        """Tells elements apart, alike in every run, where the encoding gives them no lines."""
+        if document not in self.ordinals:
+            elements = [document.root]
+            for parent in elements:
+                elements.extend(parent)
+            self.ordinals[document] = {found: number for number, found in enumerate(elements)}
+        return self.ordinals[document].get(element)
 
     def __call__(self, entity: Entity, field: str | None) -> Location:
         origin = entity.origin
@@ -55,4 +65,5 @@ class Locator:
                 self.lines[path] = decode(read_bytes(Path(path))).split("\n")
             line = line_within_tag(self.lines[path], line, element.tag, field)
         # Instances of one prototype share its elements, and so do Inlines of one file.
-        return Location(path, line, str(id(element)))
+        site = id(element) if line else self.ordinal(origin.document, element)
+        return Location(path, line, str(site))

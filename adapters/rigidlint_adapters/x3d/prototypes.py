@@ -35,7 +35,7 @@ def find_prototype(declared: Prototype | None, library: Library) -> Prototype:
         if declared.element.tag == "ProtoDeclare":
             return declared
         url = declared.element.get("url", "")
-        documents, name = library.follow(url, declared.document, part=False)
+        documents, name = library.follow(url, declared.document)
         known: dict[str, Prototype] = {}
         for document in documents:
             for element in document.statements:

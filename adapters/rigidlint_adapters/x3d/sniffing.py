@@ -7,9 +7,11 @@ import zlib
 from pathlib import Path
 
 from rigidlint.scene import UnreadableError
-from rigidlint_adapters.common.markup import HEAD_BYTES, root_tag
+from rigidlint_adapters.common.markup import HEAD_BYTES, decode, root_tag
 
 MAX_DECOMPRESSED = 1 << 30
+JSON_HEAD_BYTES = 1 << 22  # searched for the X3D key, which may follow other members
+X3D_KEY = re.compile(r'"X3D"\s*:\s*\{')
 GZIP = b"\x1f\x8b"
 PAGES = (".html", ".htm", ".xhtml")
 
@@ -23,9 +25,9 @@ def is_compressed(path: Path) -> bool:
         return file.read(2) == GZIP
 
 
-def read_head(path: Path) -> bytes:
+def read_head(path: Path, size: int = HEAD_BYTES) -> bytes:
     with (gzip.open if is_compressed(path) else open)(path, "rb") as file:
-        return file.read(HEAD_BYTES)
+        return file.read(size)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -42,8 +44,17 @@ def read_bytes(path: Path) -> bytes:
         raise UnreadableError("its gzip data is truncated or damaged") from None
 
 
-def decode(data: bytes) -> str:
-    return data.decode(json.detect_encoding(data), errors="replace")
+def holds_x3d_json(path: Path, head: str) -> bool:
+    """Whether its top level has an X3D object, or it is broken and seems to have had one."""
+    if not X3D_KEY.search(head) and not X3D_KEY.search(decode(read_head(path, JSON_HEAD_BYTES))):
+        return False
+    if re.match(r'\s*\{\s*"X3D"', head):
+        return True
+    try:
+        document = json.loads(decode(read_bytes(path)), strict=False)
+    except (ValueError, RecursionError, UnreadableError):
+        return True
+    return isinstance(document, dict) and "X3D" in document
 
 
 def holds_x3d(path: Path) -> bool:
@@ -61,5 +72,7 @@ def holds_x3d(path: Path) -> bool:
     except (gzip.BadGzipFile, EOFError, zlib.error):
         return False
     if suffix == ".json":
-        return bool(re.match(r'\s*\{\s*(?:"[^"]*"\s*:\s*"[^"]*"\s*,\s*)*"X3D"\s*:\s*\{', head))
-    return head.lstrip().startswith("#X3D")
+        return holds_x3d_json(path, head)
+    return bool(re.search(r"^\s*#X3D", head, re.MULTILINE)) and not head.lstrip().startswith(
+        "#VRML"
+    )

@@ -8,9 +8,9 @@ import click
 from rigidlint.cli.check import check
 from rigidlint.cli.diff import diff
 from rigidlint.cli.inspect import inspect
+from rigidlint.cli.output import say
 from rigidlint.cli.rules import rules
 from rigidlint.errors import PluginError, UsageError
-from rigidlint.report.common import escape_controls
 from rigidlint.version import __version__
 
 
@@ -19,7 +19,7 @@ class Commands(click.Group):
         try:
             super().invoke(context)
         except (UsageError, PluginError) as error:
-            click.echo(f"rigidlint: {escape_controls(str(error))}", err=True)
+            say(f"rigidlint: {error}")
             context.exit(2)
         except KeyboardInterrupt:
             context.exit(128 + signal.SIGINT)

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from rigidlint.cli.shared import READING, VARIANT, emit, output_options, running, with_options
+from rigidlint.cli.output import emit, say
+from rigidlint.cli.shared import READING, VARIANT, output_options, running, with_options
 from rigidlint.inspect.records import LedgerDetail
 from rigidlint.report import ledger
-from rigidlint.report.common import escape_controls
 from rigidlint.results.reports import UNCHECKED
 from rigidlint.run.auditing import inspect_file
 
@@ -34,5 +34,5 @@ def inspect(file: str, **options: Any) -> None:
     elif result.ledger:
         emit(ledger.render(result.path, result.ledger, result.unexamined), options["output"])
     if result.status in UNCHECKED:
-        click.echo(escape_controls(f"{result.path}: {result.status}: {result.reason}"), err=True)
+        say(f"{result.path}: {result.status}: {result.reason}")
         sys.exit(3)

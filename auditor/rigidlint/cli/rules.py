@@ -2,7 +2,8 @@
 
 import click
 
-from rigidlint.cli.shared import emit, output_options, with_options
+from rigidlint.cli.output import emit
+from rigidlint.cli.shared import output_options, with_options
 from rigidlint.config.plugins import all_rules, rule_names
 
 

@@ -4,26 +4,24 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
-from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
 from rigidlint.api import RunOptions, prepare
+from rigidlint.cli.output import emit, refuse_if_input, refuse_if_precious, say
 from rigidlint.config.lookup import Configs
-from rigidlint.config.options import FILE_NAMES
 from rigidlint.config.plugins import all_rules
 from rigidlint.errors import UsageError
 from rigidlint.findings.records import RANK
 from rigidlint.findings.wording import plural
 from rigidlint.report import text
-from rigidlint.report.common import escape_controls
 from rigidlint.results.baseline import BaselineFiles
 from rigidlint.results.reports import Summary
 from rigidlint.rules.catalogue import PROFILES
 from rigidlint.run.runner import DEFAULT_TIMEOUT, Runner
-from rigidlint.run.sources import format_of
 
 Command = Callable[..., None]
 MODULES = {
@@ -157,34 +155,17 @@ def running(options: dict[str, Any]) -> Iterator[tuple[Configs, Runner, Baseline
     configs, runner, baseline = prepare(
         given | {"select": options.get("select") or None, "cache": not options["no_cache"]}
     )
-    if sys.stderr.isatty():
+    if os.path.isfile(output := options["output"] or ""):
+        refuse_if_precious(output)
+        refuse_if_input(output, named[1:])
+        runner.on_read = partial(refuse_if_input, output)
+    if sys.stderr and sys.stderr.isatty():
         from rigidlint.cli.progress import progress_bar
 
         with progress_bar() as runner.progress:
             yield configs, runner, baseline
     else:
         yield configs, runner, baseline
-
-
-def emit(content: str, output: str | None) -> None:
-    plain = click.unstyle(content).encode(errors="replace")
-    try:
-        if output and output != "-":
-            if os.path.isfile(output) and (
-                format_of(output) or os.path.basename(output) in FILE_NAMES
-            ):
-                raise UsageError(f"{output} is one of rigidlint's inputs, and was not overwritten")
-            Path(output).write_bytes(plain)
-        elif sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-            click.echo(
-                content.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), nl=False
-            )
-        else:
-            click.echo(plain, nl=False)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise UsageError(f"{output or 'the report'} cannot be written: {error.strerror}") from None
 
 
 def finish(report: Summary, configs: Configs, options: dict[str, Any]) -> NoReturn:
@@ -195,11 +176,11 @@ def finish(report: Summary, configs: Configs, options: dict[str, Any]) -> NoRetu
         content = text.render(report, verbose=options["verbose"], infos=infos)
     else:
         content = import_module(f"rigidlint.report.{MODULES[options['form']]}").render(report)
-    emit(content, options["output"])
+    if output := options["output"]:
+        refuse_if_input(output, [*configs.paths(), *(p for e in report.entries for p in e.paths)])
+    emit(content, output)
     if report.recorded is not None:
-        path = escape_controls(options["write_baseline"])
-        click.echo(f"Recorded {plural(report.recorded, 'finding')} in {path}.", err=True)
+        say(f"Recorded {plural(report.recorded, 'finding')} in {options['write_baseline']}.")
         for entry in report.not_accepted():
-            title = escape_controls(entry.title)
-            click.echo(f"A baseline cannot accept {title}: it is {entry.status}.", err=True)
+            say(f"A baseline cannot accept {entry.title}: it is {entry.status}.")
     sys.exit(report.exit_code)

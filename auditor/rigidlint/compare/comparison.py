@@ -19,14 +19,14 @@ from rigidlint.compare.differences import HINTS, Difference
 from rigidlint.compare.match.pairing import Pairing
 from rigidlint.findings.builder import Raised, build_finding, place_of
 from rigidlint.findings.faults import Fault
-from rigidlint.findings.records import Copy, Finding
+from rigidlint.findings.records import Cause, Copy, Finding
 from rigidlint.findings.wording import plural
 from rigidlint.rules import Rule
 from rigidlint.rules.settings import RuleSettings
 
 
 def find_differences(pairing: Pairing) -> list[Difference]:
-    """Geometry and kinds come first, since the later checks leave out what those explain."""
+    """Geometry and kinds come first, since what later checks find may only follow from those."""
     geometry = list(compare_colliders(pairing))
     explained = Explained.by_geometry(pairing, geometry)
     kinds = list(compare_kinds(pairing, explained))
@@ -44,15 +44,23 @@ def find_differences(pairing: Pairing) -> list[Difference]:
     return [*examined, *compare_unexamined(pairing, examined)]
 
 
+def causes_of(difference: Difference, settings: RuleSettings) -> tuple[Cause, ...]:
+    """One whose severity the user has lowered is no cause: it would lower this one's too."""
+    causes = (c for c in difference.follows if settings.severities.get(c.rule, "error") == "error")
+    return tuple(Cause(c.rule, c.subject.path, str(c.key)) for c in causes)
+
+
 def to_finding(pairing: Pairing, difference: Difference, settings: RuleSettings) -> Finding:
     """It stands in the converted scene, unless it is about something that only the source has."""
     side = 1 if difference.converted else 0
-    subject, field = difference.converted or difference.source, difference.fields[side]
-    assert subject
+    subject, field = difference.subject, difference.fields[side]
     hint = difference.hint or HINTS[difference.cause]
     fault = Fault(subject, difference.message, hint, field, incomplete=difference.incomplete)
     raised = Raised(
-        difference.rule, difference.severity or DIFF_RULES[difference.rule].severity, fault
+        difference.rule,
+        difference.severity or DIFF_RULES[difference.rule].severity,
+        fault,
+        causes_of(difference, settings),
     )
     finding = build_finding(pairing.scenes[side].scene, raised, settings.severities)
     finding.key, finding.cause = str(difference.key), difference.cause
@@ -74,8 +82,8 @@ def merged(
         key = likeness if found.once else found
         if key not in findings:
             findings[key] = to_finding(pairing, found, settings)
-        elif subject := found.converted or found.source:
-            findings[key].repeat(Copy(subject.path))
+        else:
+            findings[key].repeat(Copy(found.subject.path, None, causes_of(found, settings)))
     return list(findings.values())
 
 

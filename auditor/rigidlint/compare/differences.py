@@ -5,6 +5,7 @@ from math import isclose, pi
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rigidlint.findings.records import Severity
 from rigidlint.findings.wording import number
@@ -68,7 +69,19 @@ class Difference(Struct, eq=False):
     note: str = ""  # a sentence after the values, or the whole message if there are none
     hint: str = ""  # in place of the cause's own
     once: bool = False  # alike ones are one finding, with their count
+    follows: "tuple[Difference, ...]" = ()  # it is left out while one of these is shown
     incomplete: bool = False  # it could not be compared
+
+    def after(self, *causes: "Difference | None") -> "Difference":
+        """The same, as a possible consequence of these."""
+        return replace(self, follows=(*self.follows, *filter(None, causes)))
+
+    @property
+    def subject(self) -> Entity:
+        """What its finding is about."""
+        subject = self.converted or self.source
+        assert subject
+        return subject
 
     @property
     def shown_as(self) -> str:

@@ -33,6 +33,10 @@ class Configs:
             self.nearest[folder] = found or (self.search(parent) if parent != folder else None)
         return self.nearest[folder]
 
+    def paths(self) -> list[str]:
+        """The files that have been read so far."""
+        return [c.path for c in (self.given, *self.nearest.values()) if c and c.path]
+
     def for_folder(self, folder: str) -> Config:
         found = self.given or self.search(os.path.abspath(folder)) or self.search(os.getcwd())
         return found or self.plain

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from rigidlint.findings.faults import Fault
-from rigidlint.findings.records import Copy, Finding, Place, Severity
+from rigidlint.findings.records import Cause, Copy, Finding, Place, Severity
 from rigidlint.scene import Entity, Scene
 
 MAX_RELATED = 8
@@ -17,6 +17,8 @@ class Raised(NamedTuple):
     rule: str
     severity: Severity
     fault: Fault
+    follows: tuple[Cause, ...] = ()
+    holds_anywhere: bool = False
 
 
 def place_of(scene: Scene, entity: Entity, field: str | None = None) -> Place:
@@ -30,7 +32,7 @@ def shown_related(fault: Fault) -> list[Entity]:
 
 def build_finding(scene: Scene, raised: Raised, severities: Mapping[str, Severity]) -> Finding:
     """`severities` are those that the user has set, by rule."""
-    rule, severity, fault = raised
+    rule, severity, fault, follows, holds_anywhere = raised
     where = scene.locate(fault.entity, fault.field)
     return Finding(
         rule=rule,
@@ -46,6 +48,9 @@ def build_finding(scene: Scene, raised: Raised, severities: Mapping[str, Severit
         related=tuple(place_of(scene, entity) for entity in shown_related(fault)),
         incomplete=fault.incomplete,
         crashed=fault.crashed,
+        follows=follows,
+        site="" if where.line else where.site,
+        holds_anywhere=holds_anywhere,
     )
 
 
@@ -56,14 +61,16 @@ def findings_by_origin(
     findings: dict[Hashable, Finding] = {}
     ordinals: Counter[Hashable] = Counter()
     for raised in faults:
-        rule, severity, fault = raised
+        rule, severity, fault, follows, _ = raised
         ordinals[subject := (rule, fault.entity, fault.field)] += 1
         related = shown_related(fault)
         sites = [scene.locate(entity, None) for entity in (fault.entity, *related)]
         sites.append(scene.locate(fault.entity, fault.field))
         key = (rule, severity, fault.field, ordinals[subject], *sites)
         if key in findings:
-            findings[key].repeat(Copy(fault.entity.path, related[0].path if related else None))
+            findings[key].repeat(
+                Copy(fault.entity.path, related[0].path if related else None, follows)
+            )
         else:
             findings[key] = build_finding(scene, raised, severities)
     return findings

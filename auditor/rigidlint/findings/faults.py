@@ -17,6 +17,11 @@ class Fault(Struct, eq=False):
     severity: Severity | None = None  # where it is not the rule's own
     related: tuple[Entity, ...] = ()
     incomplete: bool = False  # something could not be checked
+    yields_to: tuple[str, ...] | None = None  # where they are not the rule's own
+    # What must be in doubt for it to follow from another fault. If it is not given, that is its
+    # entity, the related ones, and the bodies and colliders that those are made of.
+    rests_on: tuple[Entity, ...] | None = None
+    within: Entity | None = None  # the body of which a part is at fault, if that is no collider
     unread: bool = False  # some of the file could not be read, be it a layer or one value
     crashed: bool = False  # it only says that its rule could not run
 

@@ -15,11 +15,20 @@ class Place(Struct, frozen=True):
     line: int | None
 
 
+class Cause(Struct, frozen=True, gc=False):
+    """One instance of a finding, as another that may only follow from it refers to it."""
+
+    rule: str
+    object: str
+    key: str | None
+
+
 class Copy(Struct, frozen=True, gc=False):
     """One object that a finding is about, with the first one that it relates to."""
 
     object: str
     related: str | None = None
+    follows: tuple[Cause, ...] = ()  # it is left out while one of these is shown
 
 
 class Finding(Struct, kw_only=True, gc=False):
@@ -38,6 +47,9 @@ class Finding(Struct, kw_only=True, gc=False):
     related: tuple[Place, ...] = ()
     incomplete: bool = False  # something could not be checked
     crashed: bool = False  # it only says that its rule could not run
+    follows: tuple[Cause, ...] = ()  # those of its first instance
+    site: str = ""  # where it is authored within its file, for a file without lines
+    holds_anywhere: bool = False  # no file that adds to this one could put it right
     # Only in a diff:
     cause: str | None = None
     source: Place | None = None
@@ -47,7 +59,8 @@ class Finding(Struct, kw_only=True, gc=False):
 
     @property
     def instances(self) -> list[Copy]:
-        return [Copy(self.object, self.related[0].object if self.related else None), *self.copies]
+        related = self.related[0].object if self.related else None
+        return [Copy(self.object, related, self.follows), *self.copies]
 
     def repeat(self, copy: Copy) -> None:
         self.copies.append(copy)

@@ -5,13 +5,14 @@ and their hull built.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from rigidlint.physics.masses import Masses
 from rigidlint.physics.meshes import convex_hull, integrate
-from rigidlint.physics.solids import FLAT_THICKNESS, Solids
-from rigidlint.scene import Array, Body
+from rigidlint.physics.solids import FLAT_THICKNESS, Form, Solids
+from rigidlint.scene import Array, Body, Collider, Entity, ReadIssueKind
 
 MAX_STEPS = 500
 
@@ -46,14 +47,25 @@ class Envelopes:
         np.fmax.at(result, self.owners, values)
         return result
 
+    @cached_property
+    def partly_unread(self) -> set[Entity | None]:
+        """The bodies with content that could not be opened, whether or not that is accepted."""
+        issues = [i for i in self.arrays.scene.read_issues if i.kind is ReadIssueKind.UNOPENED]
+        entities = {e for issue in issues for e in (issue.entity, issue.within, *issue.affects)}
+        return entities | {entity.body for entity in entities if isinstance(entity, Collider)}
+
     def cloud(self, body: Body) -> Array:
-        """World points that span the body's collision and visual geometry."""
+        """World points that span the body's collision and visual geometry.
+
+        There are none if some of that could not be read, since the rest would be too small.
+        """
         if body not in self.clouds:
             own, seen = self.arrays.solids, self.arrays.scene.visuals(body)
             visual = Solids(seen, self.arrays.meshes)
             points = [own.points(r) for r in self.arrays.rows(body.colliders) if own.finite[r]]
             points += [visual.points(row) for row in range(len(seen)) if visual.finite[row]]
-            self.clouds[body] = np.vstack([np.empty((0, 3)), *points])
+            is_whole = body not in self.partly_unread and (visual.form != Form.NONE).all()
+            self.clouds[body] = np.vstack([np.empty((0, 3)), *(points if is_whole else ())])
         return self.clouds[body]
 
     def odd_densities(

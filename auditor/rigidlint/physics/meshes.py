@@ -6,6 +6,7 @@ import manifold3d
 import numpy as np
 
 from rigidlint.scene import Array, Faces, Mesh
+from rigidlint.scene.poses import cross
 
 Integrals = tuple[float, Array, Array]  # volume, centroid (3,), second moment about it (3, 3)
 
@@ -13,6 +14,7 @@ Integrals = tuple[float, Array, Array]  # volume, centroid (3,), second moment a
 WELD_TOLERANCE = 1e-6
 # A closed mesh that fills this much of its hull is convex but for float32 rounding.
 CONVEX_FILL = 1 - 1e-6
+THIN_AREA = 1e-12  # of a triangle in a unit cube: below this, rounding may decide its side
 
 
 def find_defect(faces: Faces, corners: Array) -> str | None:
@@ -76,11 +78,38 @@ def integrate(points: Array, triangles: Array) -> Integrals:
 
 
 def convex_hull(points: Array) -> tuple[Array, Array]:
-    """The hull's points and triangles."""
+    """The hull's points and its outward triangles. Points that span no volume give none.
+
+    This is Qhull's. manifold3d's own hull is several times too large on 3% of real meshes.
+    """
+    from scipy.spatial import ConvexHull, QhullError  # slow to import, and seldom needed
+
     middle = points.mean(axis=0)
-    size = float(np.abs(points - middle).max()) or 1.0
-    hull = manifold3d.Manifold.hull_points((points - middle) / size).to_mesh64()
-    return np.array(hull.vert_properties)[:, :3] * size + middle, np.array(hull.tri_verts, int)
+    scaled = (points - middle) / (float(np.abs(points - middle).max()) or 1.0)
+    try:
+        hull = ConvexHull(scaled, qhull_options="Q12")  # accept wide facets among near-equal points
+    except QhullError:
+        return points, np.empty((0, 3), int)
+    corners, triangles = np.unique(hull.simplices, return_inverse=True)
+    a, b, c = scaled[hull.simplices.T]
+    outward = np.vecdot(cross(b - a, c - a), hull.equations[:, :3])
+    return points[corners], orient(triangles.reshape(-1, 3), outward, hull.neighbors)
+
+
+def orient(triangles: Array, outward: Array, neighbours: Array) -> Array:
+    """Turn each triangle (t, 3) outward, given twice its signed area (t,) as seen from outside.
+
+    One that is too thin to face any way follows a neighbour (t, 3), so the surface stays closed.
+    """
+    triangles = np.where((outward < 0)[:, None], triangles[:, ::-1], triangles)
+    settled = np.abs(outward) > THIN_AREA
+    while settled.any() and len(thin := np.flatnonzero(~settled & settled[neighbours].any(axis=1))):
+        guides = neighbours[thin, settled[neighbours[thin]].argmax(axis=1)]
+        own, other = (t << 32 | np.roll(t, 1, axis=1) for t in (triangles[thin], triangles[guides]))
+        # Neighbours that agree walk their common edge in opposite directions.
+        against = thin[(own[:, :, None] == other[:, None]).any(axis=(1, 2))]
+        triangles[against], settled[thin] = triangles[against, ::-1], True
+    return triangles
 
 
 def weld(points: Array, triangles: Array) -> tuple[Array, Array]:
@@ -107,7 +136,7 @@ class Measures:
         faces = mesh.load()
         self.defect: str | None = "has no points"
         self.extremes = np.zeros((6, 3))  # the lowest point on each axis, then the highest
-        self.has_faces = len(faces.indices) > 0
+        self.has_points, self.has_faces = len(faces.points) > 0, len(faces.indices) > 0
         if len(faces.points):
             columns = np.ascontiguousarray(faces.points.T)
             self.extremes = faces.points[np.concatenate([columns.argmin(1), columns.argmax(1)])]
@@ -142,9 +171,14 @@ class Measures:
         """A closed mesh that faces inward is a room."""
         return self.closed and self.enclosed[0] > 0
 
-    @cached_property
+    @property
+    def fill(self) -> float:
+        """The share of its hull that it encloses."""
+        return self.enclosed[0] / self.hulled[0] if self.is_solid and self.hulled[0] else 0.0
+
+    @property
     def convex(self) -> bool:
-        return self.is_solid and self.enclosed[0] >= CONVEX_FILL * self.hulled[0]
+        return self.fill >= CONVEX_FILL
 
     def integrals(self, *, as_hull: bool) -> Integrals:
         """A mesh that encloses nothing is taken for its hull, as engines take it."""

@@ -119,10 +119,11 @@ def as_manifold(solids: Solids, row: int, *, as_hull: bool = False) -> Any:
     """The solid itself if it is a closed mesh that is not to be its hull; otherwise its hull."""
     measures = solids.measures[row] if solids.form[row] == Form.MESH else None
     if not measures or not measures.closed or as_hull:
-        return manifold3d.Manifold.hull_points(solids.points(row))
-    points, triangles = world_surface(solids, row)
-    if measures.enclosed[0] * np.linalg.det(solids.basis[row]) < 0:
-        triangles = triangles[:, ::-1]
+        points, triangles = convex_hull(solids.points(row))
+    else:
+        points, triangles = world_surface(solids, row)
+        if measures.enclosed[0] * np.linalg.det(solids.basis[row]) < 0:
+            triangles = triangles[:, ::-1]
     return manifold3d.Manifold(
         manifold3d.Mesh64(points, np.ascontiguousarray(triangles, np.uint64))
     )

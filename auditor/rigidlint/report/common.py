@@ -14,6 +14,7 @@ from rigidlint.results.reports import UNCHECKED, DiffReport, Entry, FileResult, 
 
 # Control characters, direction overrides, and what is not valid Unicode or XML.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+WORKFLOW_COMMAND = re.compile(r"^((?:[^\S\n]|\x1b\[[\d;]*m)*)::", re.MULTILINE)
 NAMED_UNEXAMINED = 3
 STATUS_ORDER = (
     *("unreadable", "incomplete", "failed", "different", "unpaired"),
@@ -22,8 +23,13 @@ STATUS_ORDER = (
 
 
 def escape_controls(text: str) -> str:
-    """Text from a scene, made unable to move a cursor or to start a line of its own."""
-    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    """Text from a scene, made unable to move a cursor, start a line or give CI a `##[command]`."""
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text).replace("##[", "##\\[")
+
+
+def without_commands(lines: str) -> str:
+    """GitHub Actions obeys a line that starts with `::`, as one with a file's name may."""
+    return WORKFLOW_COMMAND.sub(r"\1\\::", lines)
 
 
 def place(file: str | None, line: int | None) -> str:
@@ -50,7 +56,7 @@ def full_text(finding: Finding) -> str:
 def all_findings(entry: Entry) -> list[Finding]:
     """With one more for a file that was not read or not paired, so that no format shows a pass."""
     said = any(finding.incomplete for finding in entry.findings)
-    if said or entry.status not in (*UNCHECKED, "unpaired"):
+    if said or entry.baselined or entry.status not in (*UNCHECKED, "unpaired"):
         return entry.findings
     spare = entry.status == "unpaired" and not getattr(entry, "source", None)
     severity: Severity = "info" if spare else "error"
@@ -91,4 +97,5 @@ def summary_line(report: Summary) -> str:
     found = ", ".join(plural(severities[severity], severity) for severity in SEVERITIES)
     hidden = {"waived": report.waived, "in the baseline": report.baselined}
     note = ", ".join(f"{count:,} {how}" for how, count in hidden.items() if count)
-    return f"{total}: {states}. {found}." + (f" Hidden: {note}." if note else "")
+    skipped = f"; {len(report.skipped):,} more skipped" * bool(report.skipped)
+    return f"{total}: {states}{skipped}. {found}." + (f" Hidden: {note}." if note else "")

@@ -67,7 +67,9 @@ def details(entry: Entry, rows: int) -> dict[str, Any]:
     findings = all_findings(entry)
     data: dict[str, Any] = {
         "reason": entry.reason,
-        "findings": [replace(f, copies=f.copies[:NAMED_COPIES]) for f in findings[:rows]],
+        "findings": [
+            replace(f, copies=f.copies[:NAMED_COPIES], follows=(), site="") for f in findings[:rows]
+        ],
         "moreFindings": len(findings[rows:]),
     }
     if not isinstance(entry, FileResult):

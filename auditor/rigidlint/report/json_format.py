@@ -14,7 +14,7 @@ from rigidlint.version import __version__
 
 SCHEMA_VERSION = 1
 ONLY_IN_DIFF = ("key", "cause", "source", "source_value", "converted_value")
-INTERNAL = ("crashed", "note")
+INTERNAL = ("crashed", "note", "follows", "site", "holds_anywhere")
 ONLY_IN_PICTURES = ("ledger", "view", "views")
 
 
@@ -64,7 +64,9 @@ def render(report: Summary) -> str:
     if isinstance(report, DiffReport):
         summary["causes"] = {cause: n for cause, n in tally(report, "cause").most_common() if cause}
     key = "pairs" if isinstance(report, DiffReport) else "files"
-    return dump({"summary": summary, key: [entry_data(entry) for entry in report.entries]})
+    return dump(
+        {"summary": summary, "skipped": report.skipped, key: list(map(entry_data, report.entries))}
+    )
 
 
 def render_ledger(result: FileResult) -> str:

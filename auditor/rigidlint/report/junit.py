@@ -27,7 +27,7 @@ def render(report: Summary) -> str:
         outcome = (
             "failure" if failed and entry.status not in UNCHECKED else OUTCOMES.get(entry.status)
         )
-        if outcome:
+        if outcome := "skipped" if entry.baselined else outcome:
             message = (
                 entry.reason or ", ".join(dict.fromkeys(f.rule for f in findings)) or entry.status
             )

@@ -15,7 +15,7 @@ from rigidlint.inspect.records import (
     Ledger,
     UnexaminedLine,
 )
-from rigidlint.report.common import escape_controls, unexamined_line
+from rigidlint.report.common import escape_controls, unexamined_line, without_commands
 
 MAX_INDENT = 24
 MAX_SHARES = 6
@@ -130,6 +130,5 @@ def render(path: str, ledger: Ledger, unexamined: list[UnexaminedLine]) -> str:
     unknown = sum(body.mass is None for body in ledger.bodies)
     total = f"{number(ledger.total_mass or 0.0, 6)} kg in {plural(len(ledger.bodies), 'body')}"
     total += f", {unknown} of them without a usable mass" if unknown else ""
-    return "\n".join(
-        [*lines, "", style(f"{total}; {plural(len(ledger.joints), 'joint')}.", bold=True), ""]
-    )
+    lines += ["", style(f"{total}; {plural(len(ledger.joints), 'joint')}.", bold=True), ""]
+    return without_commands("\n".join(lines))

@@ -17,8 +17,9 @@ INTRODUCTION = f"""\
 An **error** is refused by an engine, or breaks the format or physics. A **warning** is legal, but
 almost always a mistake. An **info** is worth knowing, and is listed with `--verbose`.
 
-One cause gives one finding: a rule stays silent about what another has found invalid, even if
-that other rule is not selected. Where an X3D ROUTE drives a field, an error becomes a warning.
+One cause gives one finding: what only follows from another finding is left out while that one is
+shown, and appears once that one is ignored, waived or in the baseline.
+Where an X3D ROUTE drives a field, an error becomes a warning.
 
 `--select` and `--ignore` take a rule's name, its family (each heading below) or a peer's code.
 Options are set in the [configuration](configuration.md).

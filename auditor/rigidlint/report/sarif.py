@@ -46,8 +46,16 @@ def rule_data(name: str) -> dict[str, Any]:
 
 
 def result_data(asset: str, finding: Finding, seen: Counter[str]) -> dict[str, Any]:
+    first = finding.instances[0]
     identity = ascii(
-        (portable_path(asset), finding.rule, finding.instances[0], finding.key, finding.variant)
+        (
+            portable_path(asset),
+            finding.rule,
+            first.object,
+            first.related,
+            finding.key,
+            finding.variant,
+        )
     )
     seen[identity] += 1
     fingerprint = f"{xxhash.xxh3_64_hexdigest(identity.encode())}:{seen[identity]}"
@@ -64,7 +72,8 @@ def result_data(asset: str, finding: Finding, seen: Counter[str]) -> dict[str, A
         "relatedLocations": [
             {"id": n, **location(p.file or asset, p.line, p.object)} for n, p in enumerate(places)
         ],
-        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
+        # GitHub computes `primaryLocationLineHash` itself when it uploads the file.
+        "partialFingerprints": {"rigidlint/v1": fingerprint},
     }
 
 

@@ -10,7 +10,14 @@ from click import style
 from rigidlint.compare.differences import HINTS
 from rigidlint.findings.records import Finding
 from rigidlint.findings.wording import plural
-from rigidlint.report.common import escape_controls, place, report_unexamined, subject, summary_line
+from rigidlint.report.common import (
+    escape_controls,
+    place,
+    report_unexamined,
+    subject,
+    summary_line,
+    without_commands,
+)
 from rigidlint.results.reports import DiffReport, Entry, FileResult, PairResult, Summary
 
 COLOURS = {"error": "red", "warning": "yellow", "info": "cyan"}
@@ -47,7 +54,7 @@ def others(findings: list[Finding]) -> str:
 
 
 def file_lines(result: FileResult, *, verbose: bool, infos: bool) -> Iterator[str]:
-    if result.status == "unreadable":
+    if result.status == "unreadable" and (verbose or not result.baselined):
         yield from (status_line(result, f": {result.reason}"), "")
     for alike in by_rule(result, verbose=verbose, infos=infos):
         cut = len(alike) if verbose or len(alike) <= IN_FULL + 1 else IN_FULL
@@ -158,6 +165,8 @@ def render(report: Summary, *, verbose: bool = False, infos: bool = False) -> st
             lines += pair_lines(entry, verbose=verbose, infos=infos or fails_on_infos)
     if isinstance(report, DiffReport):
         lines += [""] * bool(lines and lines[-1]) + list(cause_lines(report))
+    if verbose:
+        lines += [escape_controls(f"{s.path}: skipped: {s.reason}") for s in report.skipped]
     lines += [
         f"This waiver matches nothing: {escape_controls(waiver)}"
         for waiver in report.unused_waivers
@@ -170,4 +179,4 @@ def render(report: Summary, *, verbose: bool = False, infos: bool = False) -> st
     lines.append(
         style(summary_line(report), bold=True) + (" --verbose lists the infos." if unlisted else "")
     )
-    return "\n".join(lines) + "\n"
+    return without_commands("\n".join(lines) + "\n")

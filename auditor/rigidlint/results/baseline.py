@@ -1,21 +1,22 @@
 """A record of accepted findings, so that only new ones fail a run."""
 
 import os
-import tempfile
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 from functools import cache, partial
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
+from msgspec.structs import replace
 
 from rigidlint.errors import UsageError
 from rigidlint.findings.records import RANK, Copy, Finding
-from rigidlint.paths import absolute
+from rigidlint.paths import absolute, write_atomically
 from rigidlint.results.reports import Entry
 from rigidlint.results.stored import ANY_FIELD, Record, encode_records, read_records
+
+UNREADABLE = "unreadable"  # in place of a rule, for a file that is accepted as it is
 
 
 class BaselineFiles(NamedTuple):
@@ -33,16 +34,20 @@ def file_key(baseline: str, path: str) -> str:
     return os.fsencode(Path(file).as_posix()).decode(errors="backslashreplace")
 
 
+def storable(text: str | None) -> str:
+    """A name from a scene need not be valid Unicode."""
+    return (text or "").encode(errors="backslashreplace").decode()
+
+
 def record_of(file: str, finding: Finding, copy: Copy) -> Record:
+    key, variant, related = map(storable, (finding.key, finding.variant, copy.related))
     return Record(
-        file,
-        finding.rule,
-        copy.object,
-        finding.severity,
-        finding.key or "",
-        finding.variant or "",
-        copy.related or "",
+        file, finding.rule, storable(copy.object), finding.severity, key, variant, related
     )
+
+
+def unreadable_record(file: str) -> Record:
+    return Record(file, UNREADABLE, "", "error")
 
 
 class Baseline:
@@ -50,43 +55,58 @@ class Baseline:
         self.key_of = cache(partial(file_key, path))
         self.unused = Counter(read_records(path))
 
-    def absorbs(self, entry: Entry, finding: Finding, copy: Copy) -> bool:
-        """Each record covers one finding, unless that has become more severe."""
+    def absorbing(self, entry: Entry, finding: Finding, copy: Copy) -> Record | None:
+        """Uses up a record that covers this finding, unless that has become more severe."""
         record = record_of(self.key_of(entry.path), finding, copy)
         severities = ("info", "warning", "error")[RANK[finding.severity] - 1 :]
-        for field, severity in product((record.field, ANY_FIELD), severities):
-            if self.unused[key := msgspec.structs.replace(record, field=field, severity=severity)]:
-                self.unused[key] -= 1
-                return True
-        return False
+        for field, severity, covers in product(
+            (record.field, ANY_FIELD), severities, (False, True)
+        ):
+            stored = replace(record, field=field, severity=severity, covers_consequences=covers)
+            if self.unused[stored]:
+                self.unused[stored] -= 1
+                return stored
+        return None
+
+    def accepts_unreadable(self, entry: Entry) -> bool:
+        return bool(self.unused[unreadable_record(self.key_of(entry.path))])
 
 
-def write_atomically(path: str, data: bytes) -> None:
-    target = os.path.realpath(path)
-    try:
-        with tempfile.TemporaryDirectory(
-            dir=os.path.dirname(target), prefix=".rigidlint"
-        ) as folder:
-            with open(draft := os.path.join(folder, "draft"), "wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(draft, target)
-    except OSError as error:
-        raise UsageError(f"{path} cannot be written: {error.strerror}") from None
-
-
-def write_baseline(path: str, entries: Sequence[Entry], rules: Collection[str]) -> int:
-    """Returns how many findings this run gave.
+class Recorder:
+    """Gathers a run's findings for a baseline.
 
     Earlier records stay where this run says nothing: of other files, or of rules that did not run.
     """
-    keys = {entry.path: file_key(path, entry.path) for entry in entries}
-    found = [(e, f) for e in entries for f in e.findings if not f.crashed]
-    fresh = [record_of(keys[entry.path], f, copy) for entry, f in found for copy in f.instances]
-    covered = {keys[e.path] for e in entries if e.findings or e.status != "unreadable"}
-    earlier = read_records(path) if os.path.exists(path) and os.path.getsize(path) else ()
-    kept = (r for r in earlier if r.file not in covered or r.rule not in rules)
-    records = [*fresh, *(r for r in kept if Path(path).parent.joinpath(r.file).exists())]
-    write_atomically(path, encode_records(records))
-    return len(fresh)
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.earlier = read_records(path) if os.path.exists(path) and os.path.getsize(path) else []
+        self.fresh: list[Record] = []
+        self.rules_run: dict[str, Collection[str]] = {}  # by file
+
+    def add(self, entry: Entry, findings: Iterable[Finding], rules_run: Collection[str]) -> None:
+        """`findings` include those that follow from others: accepting a cause brings them out."""
+        file = file_key(self.path, entry.path)
+        if entry.status == UNREADABLE:
+            self.fresh.append(unreadable_record(file))
+        self.rules_run[file] = {UNREADABLE, *(() if entry.status == UNREADABLE else rules_run)}
+        self.fresh += (
+            record_of(file, f, copy) for f in findings if not f.crashed for copy in f.instances
+        )
+
+    def write(self) -> int:
+        """Returns how many records this run gave."""
+        kept = [
+            record
+            for record in self.earlier
+            if record.rule not in self.rules_run.get(record.file, ())
+            and (
+                record.file in self.rules_run
+                or os.path.lexists(Path(self.path).parent / record.file)
+            )
+        ]
+        try:
+            write_atomically(self.path, encode_records([*self.fresh, *kept]))
+        except OSError as error:
+            raise UsageError(f"{self.path} cannot be written: {error.strerror}") from None
+        return len(self.fresh)

@@ -18,6 +18,7 @@ class FileResult(Struct, kw_only=True):
     format: str | None = None
     status: FileStatus
     reason: str | None = None  # why it is unreadable, or whose part it is
+    baselined: bool = False  # it is unreadable, and the baseline accepts that
     bodies: int = 0
     colliders: int = 0
     joints: int = 0
@@ -40,6 +41,7 @@ class PairResult(Struct, kw_only=True):
     converted: str | None = None
     status: PairStatus
     reason: str | None = None
+    baselined: bool = False
     findings: list[Finding] = []
     renames: dict[str, str] = {}
     tolerated: list[str] = []
@@ -61,7 +63,15 @@ class PairResult(Struct, kw_only=True):
 Entry = FileResult | PairResult
 
 
+class Skipped(Struct, order=True):
+    """A file in a folder that looks like a scene and is no asset."""
+
+    path: str
+    reason: str
+
+
 class Summary(Struct, kw_only=True):
+    skipped: list[Skipped] = []
     waived: int = 0
     baselined: int = 0
     unused_waivers: list[str] = []
@@ -82,9 +92,7 @@ class Summary(Struct, kw_only=True):
             entry
             for entry in self.entries
             if (entry.title in self.failing and not entry.findings)
-            or (
-                entry.status in UNCHECKED and all(f.crashed for f in entry.findings if f.incomplete)
-            )
+            or (any(finding.crashed for finding in entry.findings))
         ]
 
     @property
@@ -93,7 +101,7 @@ class Summary(Struct, kw_only=True):
             return max((3 if e.status in UNCHECKED else 1 for e in self.not_accepted()), default=0)
         return (
             3
-            if any(entry.status in UNCHECKED for entry in self.entries)
+            if any(entry.status in UNCHECKED and not entry.baselined for entry in self.entries)
             else min(len(self.failing), 1)
         )
 
@@ -101,6 +109,10 @@ class Summary(Struct, kw_only=True):
     def ok(self) -> bool:
         """Everything was checked, and nothing is at or above the threshold."""
         return self.exit_code == 0
+
+    def __bool__(self) -> bool:
+        """So that `assert audit(...)` means what it seems to."""
+        return self.ok
 
 
 class Report(Summary, kw_only=True):

@@ -1,5 +1,6 @@
 """A baseline as it is stored, and how its older formats are read."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -50,6 +51,8 @@ class Record(Struct, frozen=True, order=True, omit_defaults=True):
     field: str = ""  # the finding's key
     variant: str = ""
     related: str = ""
+    # Format 1 did not record what follows from a finding, so its records go on covering that.
+    covers_consequences: bool = False
 
 
 class Header(Struct):
@@ -61,6 +64,7 @@ class Stored(Header):
 
 
 def from_format_1(record: Record) -> Record:
+    record = replace(record, covers_consequences=True)
     if (record.rule, record.field) == ("fault-introduced", "field-invalid"):
         return replace(record, rule="field-invalid", field=ANY_FIELD)  # now under its own name
     if record.rule not in DIFFERENCES_OF_FORMAT_1:
@@ -77,6 +81,13 @@ def from_format_1(record: Record) -> Record:
         record.rule in ("contact-changed", "world-changed", "drive-changed") and key != ANY_FIELD
     )
     return replace(record, field=key, severity="error" if was_lenient else record.severity)
+
+
+def is_baseline(path: str) -> bool:
+    with suppress(UsageError):
+        read_records(path)
+        return True
+    return False
 
 
 def read_records(path: str) -> list[Record]:

@@ -5,11 +5,13 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from rigidlint.config.resolved import Config
-from rigidlint.findings.records import RANK, Copy, Finding, Place
+from rigidlint.findings.records import RANK, Cause, Finding, Place
+from rigidlint.findings.suppression import only_on, without_consequences
 from rigidlint.paths import shown_path
-from rigidlint.results.baseline import Baseline, BaselineFiles, write_baseline
+from rigidlint.results.baseline import Baseline, BaselineFiles, Recorder
 from rigidlint.results.reports import Entry, FileResult, PairResult, Summary
 from rigidlint.results.waivers import Waivers
+from rigidlint.rules.engine import READING_RULES
 
 NAMED_IN_REASON = 3
 
@@ -26,21 +28,6 @@ def show_paths(entry: Entry) -> None:
         finding.source = finding.source and shown(finding.source)
     for line in entry.unexamined if isinstance(entry, FileResult) else ():
         line.file = shown_path(line.file, entry.paths)
-
-
-def only_on(finding: Finding, copies: list[Copy]) -> Finding:
-    """The finding, as it reads with only these of its instances."""
-    first, *others = copies
-    related = [
-        replace(place, object=first.related or place.object) for place in finding.related[:1]
-    ]
-    return replace(
-        finding,
-        object=first.object,
-        copies=others,
-        count=len(copies),
-        related=(*related, *finding.related[1:]),
-    )
 
 
 def set_file_status(file: FileResult, config: Config) -> None:
@@ -74,38 +61,55 @@ class Judge:
     def __init__(self, summary: Summary, rules: Collection[str], baseline: BaselineFiles) -> None:
         self.summary, self.rules, self.waivers = summary, rules, Waivers(rules)
         self.baseline = Baseline(baseline.read) if baseline.read else None
-        self.record_in = baseline.write
+        self.recorder = Recorder(baseline.write) if baseline.write else None
 
     def settle(self, entry: Entry, config: Config) -> None:
         show_paths(entry)
         self.waivers.meet(config, entry.paths)
-        if config.waived_rules or self.baseline:
-            left = (
-                (finding, self.unaccepted(entry, finding, config)) for finding in entry.findings
-            )
-            entry.findings = [only_on(finding, copies) for finding, copies in left if copies]
+        findings = self.without_waived(entry, config)
+        if self.recorder:
+            always = (name for name in READING_RULES if name not in config.rules.ignored)
+            self.recorder.add(entry, findings, [*always, *filter(config.rules.wants, self.rules)])
+        entry.findings = without_consequences(*self.without_baselined(entry, findings))
         entry.findings.sort(key=lambda f: (-RANK[f.severity], f.rule, f.file or "", f.line or 0))
         if any(RANK[finding.severity] >= RANK[config.fail_on] for finding in entry.findings):
             self.summary.failing.add(entry.title)
-        if isinstance(entry, FileResult):
+        if entry.status == "unreadable":
+            entry.baselined = bool(self.baseline and self.baseline.accepts_unreadable(entry))
+            self.summary.baselined += entry.baselined
+        elif isinstance(entry, FileResult):
             set_file_status(entry, config)
         else:
             set_pair_status(entry)
 
-    def unaccepted(self, entry: Entry, finding: Finding, config: Config) -> list[Copy]:
-        """The instances of a finding that neither a waiver nor the baseline hides."""
-        waived, left = self.waivers.accepted(config, entry.paths, finding), []
-        for copy in finding.instances:
-            if copy in waived:
-                self.summary.waived += 1
-            elif self.baseline and self.baseline.absorbs(entry, finding, copy):
-                self.summary.baselined += 1
-            else:
-                left.append(copy)
+    def without_waived(self, entry: Entry, config: Config) -> list[Finding]:
+        left = []
+        for finding in entry.findings:
+            waived = self.waivers.accepted(config, entry.paths, finding)
+            copies = [copy for copy in finding.instances if copy not in waived]
+            self.summary.waived += finding.count - len(copies)
+            left += [only_on(finding, copies)] if copies else []
         return left
 
-    def finish(self, config: Config) -> None:
+    def without_baselined(
+        self, entry: Entry, findings: list[Finding]
+    ) -> tuple[list[Finding], list[Cause]]:
+        """What the baseline leaves, and those of its records that also cover their consequences."""
+        if not self.baseline:
+            return findings, []
+        left, covering = [], []
+        for finding in findings:
+            copies = []
+            for copy in finding.instances:
+                if not (record := self.baseline.absorbing(entry, finding, copy)):
+                    copies.append(copy)
+                elif record.covers_consequences:
+                    covering.append(Cause(finding.rule, copy.object, finding.key))
+            self.summary.baselined += finding.count - len(copies)
+            left += [only_on(finding, copies)] if copies else []
+        return left, covering
+
+    def finish(self) -> None:
         self.summary.unused_waivers = self.waivers.unused()
-        if self.record_in:
-            ran = [name for name in self.rules if config.rules.wants(name)]
-            self.summary.recorded = write_baseline(self.record_in, self.summary.entries, ran)
+        if self.recorder:
+            self.summary.recorded = self.recorder.write()

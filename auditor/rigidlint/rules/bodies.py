@@ -100,7 +100,9 @@ def body_transform_invalid(
 ) -> Faults:
     """A body is not transformable, or its world transform is not finite, singular or sheared."""
     for body, volume, shear in physics.distortions:
+        excuses: tuple[str, ...] = ()
         if not body.transformable:
+            excuses = ("reference-unresolved",)  # its type may be in what was not read
             flaw, hint = "It cannot hold a transform", "make it an Xform or a shape."
         elif isnan(volume):
             flaw, hint = "Its world transform is not finite", "correct its position and rotation."
@@ -111,7 +113,13 @@ def body_transform_invalid(
             hint = "move the non-uniform scale from above its rotation down to its shapes."
         else:
             continue
-        yield Fault(body, f"{flaw}, so no engine can give it a pose.", hint)
+        yield Fault(
+            body,
+            f"{flaw}, so no engine can give it a pose.",
+            hint,
+            yields_to=excuses,
+            rests_on=(body,),
+        )
 
 
 @body_rule(
@@ -177,6 +185,7 @@ def body_nested_unjointed(scene: Scene, physics: Physics) -> Faults:
                     "looks attached and will fall off.",
                     "add a joint, or make it a plain collider of the body above.",
                     related=(parent,),
+                    rests_on=(body, parent),
                 )
 
 
@@ -222,6 +231,7 @@ def bodies_overlap(
             "the first steps.",
             "move them apart, or filter the pair if they should not collide.",
             related=(other,),
+            rests_on=(first, second, *filter(None, (first.body, second.body))),
         )
 
 
@@ -234,6 +244,7 @@ def not_simulated(scene: Scene, physics: Physics) -> Faults:
     """Something physical is left out of the simulation.
 
     An X3D body or joint is in no collection. Or a USD stage has a default prim, and a body, joint
-    or bound physics material lies outside it, so that referencing the asset drops it.
+    or bound physics material lies outside it, so that referencing the asset drops it. Or all of a
+    stage's physics is on prims that no layer defines.
     """
     return reported(scene, ReadIssueKind.LEFT_OUT)

@@ -7,6 +7,8 @@ from functools import partial
 from math import inf, isclose
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from rigidlint.findings.faults import Fault, Faults
 from rigidlint.findings.wording import length, number, quote
 from rigidlint.rules.examples import BALL, LINK, PARTS, SPHERE, usd, usd_mesh, x3d, x3d_adding
@@ -122,6 +124,11 @@ def collider_mesh_invalid(scene: Scene, physics: Physics) -> Faults:
                 f"Its mesh {defect}. Engines cannot build a collider from it.",
                 "export the mesh again.",
                 shape.mesh.field if shape.mesh else None,
+                # A layer that was not read can explain data that is absent, not data that is wrong.
+                yields_to=("field-invalid",)
+                if measures.has_faces and measures.has_points
+                else None,
+                rests_on=(collider,),
             )
 
 
@@ -181,12 +188,16 @@ def collider_unsupported(scene: Scene, physics: Physics) -> Faults:
     MeshCollisionAPI on something that is no mesh. CollisionAPI on a group is a warning, since
     some engines accept it.
     """
-    yield from reported(scene, ReadIssueKind.NO_SHAPE)
-    yield from reported(scene, ReadIssueKind.GROUP_AS_SHAPE, "warning")
+    for fault in (
+        *reported(scene, ReadIssueKind.NO_SHAPE),
+        *reported(scene, ReadIssueKind.GROUP_AS_SHAPE, "warning"),
+    ):
+        # Content that was not read can explain a shape that is absent, not a field that is wrong.
+        yield replace(fault, rests_on=(fault.entity,), yields_to=() if fault.field else None)
     for _, collider, _ in shaped(scene, "plane"):
         if is_dynamic(collider):
             message = "A plane is infinite, so it cannot be part of a dynamic body."
-            yield Fault(collider, message, "use a thin box, or make the body static.")
+            yield Fault(collider, message, "use a thin box, or make the body static.", yields_to=())
 
 
 @collider_rule(

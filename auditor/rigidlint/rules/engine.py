@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rigidlint.findings.builder import Raised, findings_by_origin
 from rigidlint.findings.faults import Fault
 from rigidlint.findings.records import SEVERITIES, Finding
-from rigidlint.findings.suppression import without_consequences
+from rigidlint.findings.suppression import with_causes
 from rigidlint.rules.rule import Rule
 from rigidlint.rules.settings import RuleSettings
 from rigidlint.scene import Entity, Value
@@ -53,19 +53,18 @@ def run_rule(rule: Rule, physics: "Physics", options: dict[str, float]) -> list[
 def faults_of(
     physics: "Physics", rules: Mapping[str, Rule], settings: RuleSettings
 ) -> Iterator[Raised]:
+    """Each with those that it may follow from, which are left out only if they are shown."""
     wanted = {name for name in rules if settings.wants(name)}
-    needed = wanted.union(READING_RULES, *(rules[name].yields_to for name in wanted))
+    needed = wanted | (set(READING_RULES) - set(settings.ignored))
     yields_to = {name: rule.yields_to for name, rule in rules.items() if name in needed}
     with physics.quiet():
         faults = [
             raised
             for name in yields_to
             for raised in run_rule(rules[name], physics, settings.arguments(name))
+            if name in wanted or raised.fault.unread or raised.fault.crashed
         ]
-    for raised in without_consequences(physics.scene, faults, yields_to):
-        is_unchecked = raised.fault.incomplete or raised.fault.unread
-        if raised.rule in wanted or (is_unchecked and raised.rule not in settings.ignored):
-            yield raised
+    return with_causes(physics.scene, faults, yields_to, settings.severities)
 
 
 def unread_faults(
@@ -87,6 +86,10 @@ def check(
     findings: dict[Hashable, Finding] = {}
     for physics in variants:
         faults = faults_of(physics, rules, settings)
+        if physics.scene.is_fragment:
+            faults = (raised for raised in faults if raised.holds_anywhere)
         for key, finding in findings_by_origin(physics.scene, faults, settings.severities).items():
-            findings.setdefault(key, finding)
+            # What only follows from another fault in one variant may stand alone in the next.
+            if key not in findings or (findings[key].follows and not finding.follows):
+                findings[key] = finding
     return list(findings.values())

@@ -50,7 +50,7 @@ def field_invalid(scene: Scene, physics: Physics) -> Faults:
     x3d('mass="2"', 'mas="2"'),
 )
 def field_unknown(scene: Scene, physics: Physics) -> Faults:
-    """A physics node has a field that does not exist, so its value has no effect."""
+    """A field or schema does not exist, or a field lacks its schema, so it has no effect."""
     return reported(scene, ReadIssueKind.UNKNOWN_FIELD)
 
 

@@ -99,6 +99,7 @@ def joint_pose_outside_limits(
                 f"{quote(limit)}. The limit will kick it in the first step.",
                 "pose the bodies inside the limits, or widen them.",
                 limit,
+                rests_on=(joint, *joint.bodies),
             )
 
 
@@ -135,6 +136,7 @@ def joint_frames_apart(
                 f"Its two frames are {' and '.join(amounts)} apart where it allows no motion. "
                 "The bodies will snap together in the first step.",
                 "move the bodies, or correct the joint's position and rotation on one side.",
+                rests_on=(joint, *joint.bodies),
             )
 
 
@@ -172,4 +174,5 @@ def joint_state_mismatch(
                 "that read the state start in another pose than those that do not.",
                 f"set the state to {shown(axis, coordinate)}, or pose the bodies to match.",
                 axis.state,
+                rests_on=(joint, *joint.bodies),
             )

@@ -6,6 +6,8 @@ from functools import partial
 from math import degrees, hypot, inf, isclose, isfinite, isnan, pi, tau
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from rigidlint.findings.faults import Fault, Faults
 from rigidlint.findings.wording import number, quote
 from rigidlint.rules.examples import (
@@ -48,7 +50,9 @@ def joint_body_missing(scene: Scene, physics: Physics) -> Faults:
     An X3D joint with one body is a warning, since some players pin it to the world and others
     ignore the joint.
     """
-    faults = list(reported(scene, ReadIssueKind.BAD_JOINT_TARGET))
+    faults = [
+        replace(f, rests_on=(f.entity,)) for f in reported(scene, ReadIssueKind.BAD_JOINT_TARGET)
+    ]
     yield from faults
     known = {fault.entity for fault in faults}
     if scene.variant and not scene.bodies:  # it turns physics off
@@ -59,12 +63,14 @@ def joint_body_missing(scene: Scene, physics: Physics) -> Faults:
         bodies = joint.bodies
         if not any(body.enabled for body in bodies):
             message = "Neither side is an enabled body, so it joins nothing."
-            yield Fault(joint, message, "name the bodies that it joins.")
+            yield Fault(joint, message, "name the bodies that it joins.", rests_on=(joint,))
         elif len(bodies) == 1 and not scene.dialect.joins_world:
             message = (
                 "It has one body. Some players pin that to the world; others ignore the joint."
             )
-            yield Fault(joint, message, "join it to a fixed body.", severity="warning")
+            yield Fault(
+                joint, message, "join it to a fixed body.", severity="warning", rests_on=(joint,)
+            )
 
 
 @joint_rule(

@@ -111,6 +111,7 @@ def mass_unresolvable(scene: Scene, physics: Physics) -> Faults:
                 "It moves on a joint, but neither it nor anything welded to it has mass. "
                 "Engines refuse it or make a mass up.",
                 "give it a mass and an inertia.",
+                yields_to=("field-invalid",),  # no mass comes from a mesh that is missing
             )
 
 
@@ -166,7 +167,8 @@ def mass_implicit(scene: Scene, physics: Physics) -> Faults:
     }
     for body, shares in physics.masses.derived.items():
         derived = [share for share in shares if share.density and share.mass > 0]
-        if derived:
+        is_authored = body.inertial.mass and body.inertial.mass.si != 0  # but invalid
+        if derived and not is_authored:
             densities = dict.fromkeys(f"{number(s.density)} kg/m³ ({s.source})" for s in derived)
             by_default = all(share.source == "default density" for share in shares)
             suspect = by_default and body.kind == "dynamic" and body in beside_authored
@@ -263,10 +265,12 @@ def mass_ratio(
             continue
         light, heavy = sorted((masses[first], masses[second]))
         if light > 0 and heavy > min(info_above, warning_above) * light:
+            derived = not physics.masses.derived.keys().isdisjoint(joint.bodies)
             yield Fault(
                 joint,
                 f"It links {number(heavy)} kg to {number(light)} kg, a ratio of "
                 f"{number(heavy / light, 3)}:1. Solvers let such a joint stretch and jitter.",
                 f"check both masses, or raise the lighter to {number(heavy / info_above, 3)} kg.",
                 severity=None if heavy > warning_above * light else "info",
+                yields_to=None if derived else ("mass-invalid", "mass-ignored", "field-invalid"),
             )

@@ -44,7 +44,7 @@ def rule(
     """Make a rule of a function `(scene, physics, *, option=default)` that yields `Fault`s.
 
     The function's name is the rule's, and its docstring is the explanation. The rule stays silent
-    about anything for which a rule in `yields_to` has an error or a warning.
+    about anything on which the report shows an error or a warning of a rule in `yields_to`.
     """
     if severity not in SEVERITIES:
         raise ValueError(f"a severity is one of {SEVERITIES}, not {severity!r}")

@@ -18,6 +18,7 @@ def fault_of(issue: ReadIssue, severity: Severity | None = None) -> Fault:
         issue.field,
         severity,
         issue.affects,
+        within=issue.within,
         incomplete=issue.kind is ReadIssueKind.UNOPENED,
         unread=issue.kind in (ReadIssueKind.UNOPENED, ReadIssueKind.INVALID_FIELD),
     )

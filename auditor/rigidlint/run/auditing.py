@@ -62,14 +62,18 @@ def audit_sources(
             triangles=triangles,
         )
 
-    report.files = run_on_assets(targets, make_task, runner) if targets else []
+    if targets:
+        report.files, report.skipped = run_on_assets(targets, make_task, runner, configs)
+    if not report.files and not objects:
+        path, reason = report.skipped[0].path, report.skipped[0].reason
+        raise UsageError(f"no asset found in {', '.join(paths)}; {path} is skipped: {reason}")
     for index, outcome in IN_PROCESS.run([make_task(source) for source in objects]):
         assert outcome.file
         outcome.file.path = source_name(objects[index])
         report.files.append(outcome.file)
     for result in report.files:
         judge.settle(result, configs.for_source(result.path))
-    judge.finish(configs.for_folder(""))
+    judge.finish()
     return report
 
 

@@ -7,7 +7,7 @@ from rigidlint.config.lookup import Configs
 from rigidlint.errors import UsageError
 from rigidlint.paths import absolute
 from rigidlint.results.baseline import BaselineFiles
-from rigidlint.results.reports import DiffReport, FileResult, PairResult
+from rigidlint.results.reports import DiffReport, FileResult, PairResult, Skipped
 from rigidlint.results.verdicts import Judge
 from rigidlint.rules.settings import RuleSettings
 from rigidlint.run.auditing import find_targets, triangle_budget
@@ -32,7 +32,9 @@ def unpaired(file: FileResult, side: str) -> PairResult:
     return result
 
 
-def survey(folder: str, other: str, configs: Configs, runner: Runner) -> list[FileResult]:
+def survey(
+    folder: str, other: str, configs: Configs, runner: Runner
+) -> tuple[list[FileResult], list[Skipped]]:
     """The files under a folder, without those of the other folder if that is inside."""
     inner = os.path.join(os.path.realpath(other), "")
     nested = not os.path.join(os.path.realpath(folder), "").startswith(inner)
@@ -45,30 +47,34 @@ def survey(folder: str, other: str, configs: Configs, runner: Runner) -> list[Fi
             source=path, rules=RuleSettings(), packages=configs.for_source(path).packages
         )
 
-    return run_on_assets(targets, make_task, runner)
+    return run_on_assets(targets, make_task, runner, configs)
 
 
 def find_pairs(
     source: object, converted: object, configs: Configs, runner: Runner
-) -> tuple[list[Pair], list[PairResult]]:
-    """What to compare, and the files that have no partner."""
+) -> tuple[list[Pair], DiffReport]:
+    """What to compare, and a report of the files that have no partner or are skipped."""
     paths = [side for side in (source, converted) if isinstance(side, str)]
     for path in paths:
         require_existing(path)
     folders = [path for path in paths if os.path.isdir(path)]
     if not folders:
-        return [(source, converted)], []
+        return [(source, converted)], DiffReport()
     if len(folders) == 1:
         raise UsageError("give two files or two folders, not one of each")
-    files = [survey(own, other, configs, runner) for own, other in (folders, folders[::-1])]
+    surveys = [survey(own, other, configs, runner) for own, other in (folders, folders[::-1])]
+    files = [own for own, _ in surveys]
+    if not any(files):
+        raise UsageError(f"no asset found in {' or '.join(folders)}")
     pairs = pair_files(folders, files)
     paired = [{pair[side] for pair in pairs} for side in (0, 1)]
-    return list(pairs), [
+    alone = [
         unpaired(file, name)
         for name, own, taken in zip(("source", "converted"), files, paired)
         for file in own
         if file.status != "part" and file.path not in taken
     ]
+    return list(pairs), DiffReport(pairs=alone, skipped=[s for _, own in surveys for s in own])
 
 
 def diff_sources(
@@ -83,7 +89,8 @@ def diff_sources(
 ) -> DiffReport:
     report = DiffReport()
     judge = Judge(report, DIFF_RULES, baseline)
-    pairs, report.pairs = find_pairs(source, converted, configs, runner)
+    pairs, unpaired_files = find_pairs(source, converted, configs, runner)
+    report.pairs, report.skipped = unpaired_files.pairs, unpaired_files.skipped
     tasks: list[Task] = []
     for pair in pairs:
         config = configs.for_source(pair[1])
@@ -113,7 +120,7 @@ def diff_sources(
     for result in report.pairs:
         config = configs.for_source(result.path)
         judge.settle(result, config)
-        if result.converted is None and config.fail_on != "never":
+        if result.status == "unpaired" and result.source and config.fail_on != "never":
             report.failing.add(result.title)
-    judge.finish(configs.for_folder(""))
+    judge.finish()
     return report

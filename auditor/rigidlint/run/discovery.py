@@ -1,18 +1,18 @@
 """Finding the scene files under the paths that a user gives."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from rigidlint.config.lookup import Configs
 from rigidlint.config.plugins import formats
 from rigidlint.errors import UsageError
 from rigidlint.run.sources import format_of
-from rigidlint.scene.formats import LFS_POINTER
+from rigidlint.scene.formats import is_lfs_pointer
 
 NEVER_ASSETS = ("__MACOSX", "__pycache__", "node_modules")
+FILE_SUFFIX = re.compile(r"\.[a-z]\w{0,4}$|\.so[.\d]*$", re.IGNORECASE)
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
@@ -23,23 +23,26 @@ class Target(NamedTuple):
 
 
 def require_existing(path: str) -> None:
-    if not os.path.lexists(path):
-        raise UsageError(f"{path} does not exist")
+    try:
+        os.lstat(path)
+    except PermissionError as error:
+        raise UsageError(f"{path} cannot be reached: {error.strerror}") from None
+    except (OSError, ValueError):
+        raise UsageError(f"{path} does not exist") from None
 
 
-def may_be_a_scene_in_lfs(entry: os.DirEntry[str]) -> bool:
-    if any(entry.name.lower().endswith(found.shared_suffixes) for found in formats()):
-        with suppress(OSError):
-            return (
-                entry.is_file()
-                and entry.stat().st_size < 1024
-                and Path(entry).read_bytes().startswith(LFS_POINTER)
-            )
-    return False
+def may_hide_a_scene(entry: os.DirEntry[str]) -> bool:
+    """Whether something that is in no known format may be a scene, or a folder of them, unseen."""
+    has_shared_suffix = any(entry.name.lower().endswith(f.shared_suffixes) for f in formats())
+    if not (has_shared_suffix or entry.is_symlink()):
+        return False
+    if not os.access(entry, os.R_OK):  # a link that leads nowhere may have led to a folder
+        return has_shared_suffix or not FILE_SUFFIX.search(entry.name)
+    return has_shared_suffix and is_lfs_pointer(entry.path)
 
 
 def walk(top: str, configs: Configs) -> Iterator[str]:
-    """Scene files, and folders that cannot be listed, so that they are reported."""
+    """Scene files, and whatever may be or hold one and cannot be opened, so that it is reported."""
     seen, folders, linked = set(), [top], list[str]()
     while folders or linked:
         folder = (folders or linked).pop()  # a real path is preferred to a link to it
@@ -62,7 +65,7 @@ def walk(top: str, configs: Configs) -> Iterator[str]:
                 continue
             if is_folder:
                 (linked if entry.is_symlink() else folders).append(entry.path)
-            elif format_of(entry.path) or may_be_a_scene_in_lfs(entry):
+            elif format_of(entry.path) or may_hide_a_scene(entry):
                 yield entry.path
 
 

@@ -2,77 +2,108 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator
 
+from rigidlint.config.lookup import Configs
+from rigidlint.findings.records import Finding
 from rigidlint.paths import absolute
-from rigidlint.results.reports import FileResult
+from rigidlint.results.reports import FileResult, Skipped
 from rigidlint.run.discovery import Target
 from rigidlint.run.runner import Runner
-from rigidlint.run.sources import format_name
 from rigidlint.run.tasks import Outcome, Task
 
 
+def lies_in(path: str, folder: str) -> bool:
+    return path.startswith(os.path.join(folder, ""))
+
+
+def origin_of(finding: Finding) -> Hashable:
+    """The same through whichever file the finding was reached."""
+    file = finding.file and os.path.realpath(finding.file)
+    return finding.rule, file, finding.line or finding.site, finding.field, finding.message
+
+
 class Usage:
-    """Who uses whom among the files of a run. A file is known by its place in `targets`."""
+    """Who uses whom among the files of a run. A file is known by its place in `targets`.
 
-    def __init__(self, targets: list[Target]) -> None:
-        self.targets = targets
-        self.index_of = {target.real: index for index, target in enumerate(targets)}
-        self.pulled_in_by: dict[int, set[int]] = defaultdict(set)  # whole, as a sublayer is
-        self.referred_to_by: dict[int, set[int]] = defaultdict(set)
+    A file that another uses is a part if it is no asset when read alone. It is also one if it is a
+    layer of its user, and lies in a folder below, as `configuration/` and `Payload/` do.
+    """
 
-    def record(self, user: int, outcome: Outcome) -> None:
-        used = map(os.path.realpath, outcome.used) if len(outcome.used) > 1 else ()
-        for users, paths in ((self.pulled_in_by, outcome.parts), (self.referred_to_by, used)):
-            for other in {self.index_of[path] for path in paths if path in self.index_of} - {user}:
-                users[other].add(user)
+    def __init__(self, targets: list[Target], outcomes: list[Outcome], configs: Configs) -> None:
+        self.targets, self.outcomes, self.configs = targets, outcomes, configs
+        index_of = {target.real: index for index, target in enumerate(targets)}
+        self.users: dict[int, list[int]] = defaultdict(list)
+        for user, outcome in enumerate(outcomes):
+            for other in sorted({index_of[p] for p in outcome.parts if p in index_of} - {user}):
+                self.users[other].append(user)
+        self.asset: dict[int, int] = {}  # by part, the asset that it belongs to
+        self.visited: set[int] = set()
+        for index in range(len(targets)):
+            self.classify(index)
 
-    def is_pulled_in(self, index: int) -> bool:
-        """Of files that pull each other in, the first counts as the asset."""
-        return not self.targets[index].named and any(
-            owner < index or index not in self.pulled_in_by[owner]
-            for owner in self.pulled_in_by.get(index, ())
+    def classify(self, index: int) -> None:
+        """Users come first. Of files that use each other, one is left as the asset."""
+        if index in self.visited:
+            return
+        self.visited.add(index)
+        for user in self.users.get(index, ()) if not self.targets[index].named else ():
+            self.classify(user)
+            asset = self.asset.get(user, user)
+            if asset != index and self.is_part_of(index, user):
+                self.asset[index] = asset
+                return
+
+    def is_part_of(self, index: int, user: int) -> bool:
+        outcome = self.outcomes[index]
+        if outcome.file and outcome.file.status == "unreadable":
+            return self.targets[index].real in self.outcomes[user].fragments
+        if not outcome.has_objects:
+            return True
+        path, folder = self.targets[index].real, os.path.dirname(self.targets[user].real)
+        if not self.same_configuration(index, user):
+            return False
+        if user in self.asset:  # what lies beside an internal layer is internal too
+            home = os.path.dirname(self.targets[self.asset[user]].real)
+            return folder != home and lies_in(folder, home) and lies_in(path, folder)
+        return path in self.outcomes[user].layers and lies_in(os.path.dirname(path), folder)
+
+    def same_configuration(self, first: int, second: int) -> bool:
+        ours, theirs = (self.configs.for_source(self.targets[i].path) for i in (first, second))
+        return ours is theirs
+
+    def findings_of_users(self, index: int) -> Iterator[Finding]:
+        """Of the assets that use a part and are judged as it is."""
+        for user in {self.asset[index], *self.users[index]} - self.asset.keys():
+            if (file := self.outcomes[user].file) and self.same_configuration(index, user):
+                yield from file.findings
+
+    def as_part(self, index: int, alone: FileResult) -> FileResult:
+        """A part answers for the values that are invalid anywhere, unless its asset shows them."""
+        invalid = [finding for finding in alone.findings if finding.holds_anywhere]
+        known = set(map(origin_of, self.findings_of_users(index))) if invalid else set()
+        return FileResult(
+            status="part",
+            format=alone.format,
+            reason=f"audited through {self.targets[self.asset[index]].path}",
+            findings=[finding for finding in invalid if origin_of(finding) not in known],
         )
-
-    def needs_no_reading(self, index: int) -> bool:
-        return self.is_pulled_in(index) and min(self.pulled_in_by[index]) < index
-
-    def asset_of(self, index: int, result: FileResult | None) -> Target | None:
-        """The asset through which a file is audited, or None if it is an asset itself."""
-        if self.is_pulled_in(index):
-            owners = self.pulled_in_by[index]
-            return self.targets[min(owners, key=lambda owner: (self.is_pulled_in(owner), owner))]
-        if result and is_library(result) and not self.targets[index].named:
-            assets = [user for user in self.referred_to_by[index] if not self.is_pulled_in(user)]
-            return self.targets[min(assets)] if assets else None
-        return None
-
-
-def is_library(result: FileResult) -> bool:
-    """Whether it holds only what others refer to, such as meshes or materials."""
-    is_empty = not (result.bodies or result.colliders or result.joints)
-    return is_empty and result.status in ("passed", "no-physics")
 
 
 def run_on_assets(
-    targets: list[Target], make_task: Callable[[str], Task], runner: Runner
-) -> list[FileResult]:
-    """A result for each target, in which those that belong to another are marked as parts.
-
-    Assets usually lie above their parts, so shallow files go first and most parts are never read.
-    """
+    targets: list[Target], make_task: Callable[[str], Task], runner: Runner, configs: Configs
+) -> tuple[list[FileResult], list[Skipped]]:
+    """Reads every target alone, then marks the parts and sets aside what is no asset at all."""
     ordered = sorted(targets, key=lambda target: (target.path.count(os.sep), target.path))
-    usage, results = Usage(ordered), dict[int, FileResult]()
-    tasks = [make_task(absolute(target.path)) for target in ordered]
-    for index, outcome in runner.run(tasks, usage.needs_no_reading):
+    found = dict(runner.run([make_task(absolute(target.path)) for target in ordered]))
+    outcomes = [found[index] for index in range(len(ordered))]
+    usage, results, skipped = Usage(ordered, outcomes, configs), [], []
+    for index, (target, outcome) in enumerate(zip(ordered, outcomes)):
         assert outcome.file
-        results[index] = outcome.file
-        usage.record(index, outcome)
-    for index, target in enumerate(ordered):
-        if asset := usage.asset_of(index, results.get(index)):
-            reason = f"audited through {asset.path}"
-            results[index] = FileResult(
-                status="part", format=format_name(target.path), reason=reason
-            )
-        results[index].path = target.path
-    return sorted(results.values(), key=lambda result: result.path)
+        result = usage.as_part(index, outcome.file) if index in usage.asset else outcome.file
+        result.path = target.path
+        if outcome.skipped and not (target.named or index in usage.asset):
+            skipped.append(Skipped(target.path, str(result.reason)))
+        else:
+            results.append(result)
+    return sorted(results, key=lambda result: result.path), sorted(skipped)

@@ -1,9 +1,11 @@
 """Getting the outcomes of tasks: from the cache, from workers, or from a cluster."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from msgspec import Struct
 
+from rigidlint.config.plugins import formats
 from rigidlint.run.cache import Cache
 from rigidlint.run.tasks import Outcome, Task
 from rigidlint.run.workers import core_count, run_in_pool
@@ -17,53 +19,42 @@ class Runner(Struct, kw_only=True):
     cache: bool = True
     cluster: str | None = None
     progress: Callable[[int, int], None] | None = None
+    on_read: Callable[[list[str]], None] | None = None  # given the files that each task used
 
-    def run(
-        self, tasks: list[Task], needless: Callable[[int], bool] = lambda index: False
-    ) -> Iterator[tuple[int, Outcome]]:
-        """Outcomes by index, in any order. `needless` is asked just before a task would start."""
-        store = Cache() if self.cache else None
+    def run(self, tasks: list[Task]) -> Iterator[tuple[int, Outcome]]:
+        """Outcomes by index, in any order."""
+        # The cache knows only what is saved.
+        edited = self.jobs == 0 and any(found.has_unsaved_edits() for found in formats())
+        store = Cache() if self.cache and not edited else None
         known = store.look_up(tasks) if store else {}
-        skipped = 0
-
-        def pending() -> Iterator[tuple[int, Task]]:
-            nonlocal skipped
-            for index, task in enumerate(tasks):
-                if index not in known:
-                    if needless(index):
-                        skipped += 1
-                    else:
-                        yield index, task
-
+        pending = {index: task for index, task in enumerate(tasks) if index not in known}
         try:
-            yield from known.items()
-            for done, (index, outcome) in enumerate(
-                self.execute(pending(), len(tasks) - len(known)), 1
-            ):
-                if store:
+            for done, (index, outcome) in enumerate(chain(known.items(), self.execute(pending)), 1):
+                if store and index in pending:
                     store.store(tasks[index], outcome)
-                if self.progress:
-                    self.progress(len(known) + skipped + done, len(tasks))
+                if self.progress and index in pending:
+                    self.progress(done, len(tasks))
+                if self.on_read:
+                    self.on_read(outcome.used)
                 yield index, outcome
         finally:
             if store:
                 store.flush()
 
-    def execute(
-        self, pending: Iterator[tuple[int, Task]], count: int
-    ) -> Iterator[tuple[int, Outcome]]:
-        if not count:
+    def execute(self, pending: dict[int, Task]) -> Iterator[tuple[int, Outcome]]:
+        if not pending:
             return iter(())
         if self.cluster:
             from rigidlint.run.cluster import run_on_cluster
 
-            return run_on_cluster(dict(pending), self.cluster, timeout=self.timeout)
+            return run_on_cluster(pending, self.cluster, timeout=self.timeout)
         if self.jobs == 0:
-            return ((index, task.run(reusable=self.cache)) for index, task in pending)
-        size = min(self.jobs or core_count(), count)
-        return run_in_pool(
-            lambda: next(pending, None), size, timeout=self.timeout, reusable=self.cache
-        )
+            return (
+                (i, task.run(reusable=self.cache, unsaved_edits=True))
+                for i, task in pending.items()
+            )
+        size = min(self.jobs or core_count(), len(pending))
+        return run_in_pool(iter(pending.items()), size, timeout=self.timeout, reusable=self.cache)
 
 
 IN_PROCESS = Runner(jobs=0, cache=False)

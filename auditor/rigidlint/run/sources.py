@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from rigidlint.config.plugins import formats
-from rigidlint.scene import Format, Reading, Scene, UnreadableError
+from rigidlint.scene import Format, NotAnAssetError, Reading, Scene, UnreadableError
+from rigidlint.scene.formats import is_lfs_pointer
 
 
 def format_of(path: str) -> Format | None:
@@ -40,11 +41,20 @@ def source_name(source: object) -> str:
     return source if isinstance(source, str) else f"<{type(source).__name__}>"
 
 
+def refuse_unrelated_pointer(path: str, reading: Reading) -> None:
+    """Nearly all JSON and HTML in Git LFS is other data. XML there may well be a robot."""
+    name = path.lower()
+    if not (format_of(path) or name.endswith(".xml")) and is_lfs_pointer(path):
+        reading.depend_on(path)
+        raise NotAnAssetError("it is a Git LFS pointer to a file that is seldom a scene")
+
+
 def read_scenes(source: object, reading: Reading) -> Iterator[Scene]:
     """The scene, and then its other variants. Raises `UnreadableError`."""
     if isinstance(source, Scene):
         return iter([source])
     if isinstance(source, str):
+        refuse_unrelated_pointer(source, reading)
         reading.require(source)
     found = format_for(source)
     if not found:

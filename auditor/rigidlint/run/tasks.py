@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections import deque
 from collections.abc import Hashable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -21,7 +20,7 @@ from rigidlint.rules.settings import RuleSettings
 from rigidlint.run.digests import Digests, digests_of
 from rigidlint.run.sources import format_name, read_scenes
 from rigidlint.run.variants import Offered, VariantWalk
-from rigidlint.scene import Reading, Scene, UnreadableError
+from rigidlint.scene import NotAnAssetError, Reading, Scene, UnreadableError
 
 if TYPE_CHECKING:
     from rigidlint.compare.match.pairing import Pairing
@@ -32,6 +31,10 @@ class Outcome(Struct):
     file: FileResult | None = None
     pair: PairResult | None = None
     parts: list[str] = []
+    layers: list[str] = []
+    fragments: list[str] = []
+    has_objects: bool = False  # bodies or colliders, in any variant
+    skipped: bool = False  # it is no asset, for the reason that its result gives
     used: list[str] = []  # the other files that were looked for
     offered: Offered = {}  # filled only where variants were asked for
     digests: Digests | None = None  # None where the outcome must not be reused
@@ -49,12 +52,13 @@ class Task(Struct, kw_only=True):
     def failure(self, reason: str) -> Outcome:
         raise NotImplementedError
 
-    def run(self, *, reusable: bool = False) -> Outcome:
-        reading = Reading(self.packages)
+    def run(self, *, reusable: bool = False, unsaved_edits: bool = False) -> Outcome:
+        reading = Reading(self.packages, unsaved_edits=unsaved_edits)
         try:
             outcome = self.perform(reading)
         except UnreadableError as error:
             outcome = self.failure(str(error))
+            outcome.skipped = isinstance(error, NotAnAssetError)
         except MemoryError:
             return self.failure("there is not enough memory for it")
         except Exception as error:
@@ -65,6 +69,7 @@ class Task(Struct, kw_only=True):
                 f"reading it failed unexpectedly ({type(error).__name__}: {detail})"
             )
         outcome.parts, outcome.used = sorted(reading.parts), sorted(reading.dependencies)
+        outcome.layers, outcome.fragments = sorted(reading.layers), sorted(reading.fragments)
         result = outcome.file or outcome.pair
         if reusable and reading.reusable and result and not any(f.crashed for f in result.findings):
             outcome.digests = digests_of(reading.dependencies)
@@ -75,6 +80,10 @@ def physics_of(scene: Scene) -> "Physics":
     from rigidlint.physics import Physics
 
     return Physics(scene)
+
+
+def has_objects(scene: Scene) -> bool:
+    return bool(scene.bodies or scene.colliders) and not scene.is_fragment
 
 
 class SurveyTask(Task, kw_only=True):
@@ -104,21 +113,24 @@ class SurveyTask(Task, kw_only=True):
     def perform(self, reading: Reading) -> Outcome:
         scenes = self.scenes(reading, {})
         result = self.survey(next(scenes))
-        deque(scenes, maxlen=0)  # variants may have parts of their own
-        return Outcome(result)
+        has_shapes = [has_objects(scene) for scene in scenes]  # variants may have parts too
+        return Outcome(
+            result, has_objects=bool(result.bodies or result.colliders) or any(has_shapes)
+        )
 
 
 class CheckTask(SurveyTask, kw_only=True):
     ledger: LedgerDetail | None = None
 
     def perform(self, reading: Reading) -> Outcome:
-        offered: Offered = {}
-        scenes = self.scenes(reading, offered)
+        outcome = Outcome()
+        scenes = self.scenes(reading, outcome.offered)
         physics = physics_of(next(scenes))
         result, unexamined = self.survey(physics.scene), UnexaminedTally()
 
         def noted(variant: "Physics") -> "Physics":
             result.status = "passed" if variant.scene.has_physics else result.status
+            outcome.has_objects |= has_objects(variant.scene)
             unexamined.add(variant.scene)
             return variant
 
@@ -133,7 +145,8 @@ class CheckTask(SurveyTask, kw_only=True):
                 from rigidlint.inspect.picture import view_of
 
                 result.view = view_of(physics, self.triangles, {f.object for f in result.findings})
-        return Outcome(result, offered=offered)
+        outcome.file = result
+        return outcome
 
     def judge(self, variants: Iterator["Physics"]) -> list[Finding]:
         return check(variants, check_rules(), self.rules)
@@ -161,6 +174,8 @@ class DiffTask(Task, kw_only=True):
         return Outcome(pair=PairResult(status="unreadable", reason=reason))
 
     def read(self, side: str, reading: Reading) -> Scene:
+        # Beside an open stage, a path means what is saved.
+        reading.unsaved_edits &= isinstance(self.source, str) and isinstance(self.converted, str)
         try:
             return next(read_scenes(getattr(self, side), reading))
         except UnreadableError as error:

@@ -10,7 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from queue import SimpleQueue
 
@@ -110,9 +110,8 @@ class Worker:
 
 
 def run_in_pool(
-    take: Callable[[], tuple[int, Task] | None], size: int, *, timeout: float, reusable: bool
+    tasks: Iterator[tuple[int, Task]], size: int, *, timeout: float, reusable: bool
 ) -> Iterator[tuple[int, Outcome]]:
-    """Run tasks until `take` has none. It is called from one thread at a time."""
     workers = [Worker(threads=max(core_count() // size, 1)) for _ in range(size)]
     done: SimpleQueue[tuple[Worker, int, Outcome | BaseException]] = SimpleQueue()
 
@@ -123,7 +122,7 @@ def run_in_pool(
             done.put((worker, index, error))
 
     def feed(worker: Worker) -> bool:
-        if item := take():
+        if item := next(tasks, None):
             threading.Thread(target=work, args=(worker, *item), daemon=True).start()
         return item is not None
 

@@ -1,7 +1,7 @@
 """The scene graph that every format becomes: plain records, in SI units."""
 
 from rigidlint.scene.dialect import Dialect, Remedies
-from rigidlint.scene.formats import Format, Reading, UnreadableError
+from rigidlint.scene.formats import Format, NotAnAssetError, Reading, UnreadableError
 from rigidlint.scene.graph import (
     Approximation,
     Articulation,
@@ -62,6 +62,7 @@ __all__ = [
     "Mesh",
     "Mimic",
     "Motion",
+    "NotAnAssetError",
     "Parameter",
     "Pose",
     "Quantity",

@@ -4,12 +4,14 @@ import os
 import stat
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from rigidlint.scene.graph import Scene
+from rigidlint.scene.spelling import near_match
 
 Stamp = tuple[int, ...] | None
 LFS_POINTER = b"version https://git-lfs"
@@ -17,6 +19,18 @@ LFS_POINTER = b"version https://git-lfs"
 
 class UnreadableError(Exception):
     """Nothing of a file can be audited. The message gives the cause in plain words."""
+
+
+class NotAnAssetError(UnreadableError):
+    """A file only looks like a scene, as a template does. In a folder it is skipped."""
+
+
+def is_lfs_pointer(path: str) -> bool:
+    with suppress(OSError, ValueError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return file.read(len(LFS_POINTER)) == LFS_POINTER
+    return False
 
 
 def stamp(path: str) -> Stamp:
@@ -32,11 +46,14 @@ class Reading(Struct):
 
     packages: Mapping[str, str] = {}
     dependencies: dict[str, Stamp] = {}
-    parts: set[str] = set()
+    parts: set[str] = set()  # the files that it pulls in
+    layers: set[str] = set()  # those of them that make up the asset itself, not a thing in it
+    fragments: set[str] = set()  # those that are pasted in as text, and need not be valid alone
+    unsaved_edits: bool = False  # whether a file that this process has open is read with its edits
     reusable: bool = True  # False where the result rests on more than those files
 
     def depend_on(self, path: str | Path, *, part: bool = False) -> None:
-        """Call before a file is looked for. A `part` is audited through this asset alone."""
+        """Call before a file is looked for. A `part` is one that this asset pulls in."""
         name = os.path.abspath(path)
         if name not in self.dependencies:
             self.dependencies[name] = stamp(name)
@@ -47,12 +64,14 @@ class Reading(Struct):
         """Depend on a file, and raise `UnreadableError` unless it has content to read."""
         self.depend_on(path, part=part)
         try:
-            if not stat.S_ISREG(os.stat(path).st_mode):
+            if stat.S_ISDIR(mode := os.stat(path).st_mode):
+                os.scandir(path).close()  # to learn why a folder could not be searched
+            if not stat.S_ISREG(mode):
                 raise UnreadableError("it is not a regular file")
             with open(path, "rb") as file:
                 head = file.read(len(LFS_POINTER))
         except FileNotFoundError:
-            raise UnreadableError("the file does not exist") from None
+            raise UnreadableError(self.why_missing(path)) from None
         except OSError as error:
             raise UnreadableError(f"it cannot be opened: {error.strerror}") from None
         except ValueError:
@@ -61,6 +80,19 @@ class Reading(Struct):
             raise UnreadableError("the file is empty")
         if head == LFS_POINTER:
             raise UnreadableError("it is a Git LFS pointer, not the asset: run `git lfs pull`")
+
+    def why_missing(self, path: str | Path) -> str:
+        if os.path.islink(path):
+            return f"it is a link to {os.readlink(path)}, which does not exist"
+        if not (found := near_match(path)):
+            return "the file does not exist"
+        self.depend_on(found)
+        written = Path(os.path.abspath(path)).parts
+        same = next(n for n, (a, b) in enumerate(zip_longest(written, Path(found).parts)) if a != b)
+        return (
+            f"the file does not exist, but {Path(*Path(found).parts[same:]).as_posix()} does: "
+            "write it in that letter case, with forward slashes"
+        )
 
 
 class Format(Struct, frozen=True, kw_only=True):
@@ -73,5 +105,7 @@ class Format(Struct, frozen=True, kw_only=True):
     shared_suffixes: tuple[str, ...] = ()  # also used by other files, so `recognises` decides
     recognises: Callable[[Path], bool] = lambda path: False
     accepts: Callable[[object], bool] = lambda source: False  # objects in memory
+    companion_suffixes: tuple[str, ...] = ()  # of files that scenes name, such as meshes
+    has_unsaved_edits: Callable[[], bool] = lambda: False  # to files that this process has open
     variables: tuple[str, ...] = ()  # prefixes of the environment variables that its library reads
     thread_variable: str | None = None  # the one that limits that library's threads

@@ -187,6 +187,7 @@ class Scene(Entity, kw_only=True):
     length_unit: Value[float] = field(default_factory=lambda: Value(1.0, "", authored=False))
     mass_unit: float = 1.0
     variant: str | None = None  # the selections that differ from the file's own
+    is_fragment: bool = False  # it is only meant to be laid over another, so much may be missing
     variant_sets: list[VariantSet] = []
     # Reads the file again with these choices. Gives None if one of them does not exist then.
     choose: "Callable[[Sequence[Choice]], Scene | None]" = _no_variants

@@ -33,3 +33,4 @@ class ReadIssue(Struct, eq=False):
     remedy: str
     field: str | None = None
     affects: tuple[Entity, ...] = ()  # what else it leaves incomplete
+    within: Entity | None = None  # the body that it lies in, of which only a part is affected

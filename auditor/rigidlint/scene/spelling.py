@@ -1,10 +1,25 @@
-"""Suggestions for misspelt names."""
+"""Suggestions for misspelt names and paths."""
 
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
 
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     by_lower = {candidate.lower(): candidate for candidate in known}
     matches = get_close_matches(name.lower(), by_lower, n=1, cutoff=cutoff)
     return by_lower[matches[0]] if matches else None
+
+
+def near_match(path: str | Path) -> str | None:
+    """The file that a missing path would name on Windows: with back-slashes, in any letter case."""
+    top, *steps = Path(os.path.abspath(os.fspath(path).replace("\\", "/"))).parts
+    try:
+        for step in steps:
+            if not os.path.lexists(os.path.join(top, step)):
+                step = min(name for name in os.listdir(top) if name.casefold() == step.casefold())
+            top = os.path.join(top, step)
+    except (OSError, ValueError):
+        return None
+    return top if os.path.exists(top) else None

@@ -70,7 +70,9 @@ def compare_kinds(pairing: Pairing, explained: Explained) -> Differences:
             yield from compare_motion(pairing, ours.lead, theirs.lead)
     for side, unmatched in enumerate(pairing.unmatched if tell_kinematic else ()):
         for group in (
-            g for g in unmatched if g.is_kinematic and explained.lost_or_added.isdisjoint(g.bodies)
+            g
+            for g in unmatched
+            if g.is_kinematic and explained.lost_or_added.keys().isdisjoint(g.bodies)
         ):
             if side:
                 yield Difference(

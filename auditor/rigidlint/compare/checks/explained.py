@@ -1,6 +1,6 @@
-"""What earlier checks have reported, so that later ones do not report its consequences."""
+"""What earlier checks have found, so that later ones can mark what may only follow from it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,32 +10,44 @@ from rigidlint.compare.match.pairing import Pairing
 from rigidlint.scene import Body
 
 
-def bodies_in(differences: Sequence[Difference], *rules: str) -> frozenset[Body]:
-    """The bodies, of either scene, that the differences of these rules are about."""
-    entities = (e for d in differences if d.rule in rules for e in (d.source, d.converted))
-    return frozenset(entity for entity in entities if isinstance(entity, Body))
+def by_body(differences: Sequence[Difference], *rules: str) -> dict[Body, Difference]:
+    """The differences of these rules, by the bodies of either scene that they are about."""
+    return {
+        entity: difference
+        for difference in differences
+        for entity in (difference.source, difference.converted)
+        if difference.rule in rules and isinstance(entity, Body)
+    }
+
+
+def by_match(
+    pairing: Pairing, differences: Sequence[Difference], *rules: str
+) -> dict[int, Difference]:
+    found = by_body(differences, *rules).items()
+    return {
+        pairing.number[body]: difference for body, difference in found if pairing.number[body] >= 0
+    }
 
 
 class Explained(Struct, frozen=True):
-    """All but `lost_or_added` hold the numbers of matches."""
+    """All but `lost_or_added` are keyed by the numbers of matches."""
 
-    moved: frozenset[int]
-    reshaped: frozenset[int]
-    lost_or_added: frozenset[Body]  # fixed bodies, which are judged by their colliders
-    kind_changed: frozenset[int] = frozenset()
+    moved: Mapping[int, Difference]
+    reshaped: Mapping[int, Difference]
+    lost_or_added: Mapping[Body, Difference]  # fixed bodies, which are judged by their colliders
+    kind_changed: Mapping[int, Difference] = {}
 
     @classmethod
     def by_geometry(cls, pairing: Pairing, geometry: Sequence[Difference]) -> "Explained":
         # A warning is about a mesh's approximation, which leaves its shape as it was.
         errors = [difference for difference in geometry if difference.severity is None]
-        lost_or_added = bodies_in(errors, "body-lost", "body-added")
-        reshaped = bodies_in(errors, "collider-lost", "collider-changed") | lost_or_added
         return cls(
-            frozenset(pairing.number[body] for body in bodies_in(errors, "pose-changed")),
-            frozenset(pairing.number[body] for body in reshaped),
-            lost_or_added,
+            by_match(pairing, errors, "pose-changed"),
+            by_match(
+                pairing, errors, "collider-lost", "collider-changed", "body-lost", "body-added"
+            ),
+            by_body(errors, "body-lost", "body-added"),
         )
 
     def with_kinds(self, pairing: Pairing, kinds: Sequence[Difference]) -> "Explained":
-        changed = bodies_in(kinds, "body-kind-changed")
-        return replace(self, kind_changed=frozenset(pairing.number[body] for body in changed))
+        return replace(self, kind_changed=by_match(pairing, kinds, "body-kind-changed"))

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from rigidlint.compare.checks.freedoms import key_of
 from rigidlint.compare.match.pairing import Pairing
 from rigidlint.findings.builder import Raised, findings_by_origin
-from rigidlint.findings.records import Finding
+from rigidlint.findings.records import Cause, Finding
 from rigidlint.rules import Rule
-from rigidlint.rules.engine import faults_of, unread_faults
+from rigidlint.rules.engine import READING_RULES, faults_of, unread_faults
 from rigidlint.rules.settings import RuleSettings
 from rigidlint.scene import Body, Collider, Joint
 
@@ -37,6 +37,15 @@ def subject_of(pairing: Pairing, raised: Raised) -> Hashable:
     return raised.rule, type(entity)
 
 
+def as_introduced(cause: Cause) -> Cause:
+    """How a diff shows a finding of `check`."""
+    return (
+        cause
+        if cause.rule in READING_RULES
+        else Cause("fault-introduced", cause.object, cause.rule)
+    )
+
+
 def introduced_faults(
     pairing: Pairing, rules: Mapping[str, Rule], settings: RuleSettings
 ) -> Iterator[Finding]:
@@ -55,7 +64,11 @@ def introduced_faults(
         return
     checks = replace(settings, selected=tuple({raised.rule for raised in errors}))
     known = {subject_of(pairing, raised) for raised in faults_of(source.physics, rules, checks)}
-    new = [raised for raised in errors if subject_of(pairing, raised) not in known]
+    new = [
+        raised._replace(follows=tuple(map(as_introduced, raised.follows)))
+        for raised in errors
+        if subject_of(pairing, raised) not in known
+    ]
     for finding in findings_by_origin(converted.scene, new, severities).values():
         yield replace(
             finding,

@@ -99,10 +99,13 @@ class JointComparison:
         for key in before | after:
             ours, theirs = before.get(key), after.get(key)
             if ours and theirs:
-                moved = any(end != WORLD and end in self.explained.moved for end in key[:2])
-                yield from self.compare(ours, theirs, moved=moved)
-            elif not (key[0] == WORLD and key[1] in self.explained.kind_changed):
-                yield self.one_sided(key, ours, theirs)
+                moved = [
+                    self.explained.moved[end] for end in key[:2] if end in self.explained.moved
+                ]
+                yield from self.compare(ours, theirs, moved)
+            else:
+                freed = self.explained.kind_changed.get(key[1]) if key[0] == WORLD else None
+                yield self.one_sided(key, ours, theirs).after(freed)
         yield from compare_mimics(pairing, self.partners)
         yield from compare_welds(
             pairing, self.explained, {key[0] for key in before | after if key[0] == key[1]}
@@ -123,8 +126,8 @@ class JointComparison:
             "joint-lost" if ours else "joint-added", "joint", source, converted, (before, after)
         )
 
-    def compare(self, ours: Connection, theirs: Connection, *, moved: bool) -> Differences:
-        """Where a body has moved, its joint's frames follow it and are not compared."""
+    def compare(self, ours: Connection, theirs: Connection, moved: list[Difference]) -> Differences:
+        """Where a body has `moved`, a change of its joint's frames may only follow from that."""
         joints = ours.joints[0], theirs.joints[0]
         if ours.summary != theirs.summary:
             yield Difference("joint-changed", "freedoms", *joints, (ours.summary, theirs.summary))
@@ -146,7 +149,10 @@ class JointComparison:
             flipped = signed and not moved and dot(first.direction, second.direction) < 0
             self.partners[first.joint] = second.joint, -1.0 if flipped else 1.0
             drives = list(compare_drives(self.pairing, first, second, flipped=flipped))
-            found = None if moved else self.changed_frame(first, second, signed=signed)
+            found = self.changed_frame(first, second, signed=signed)
+            if found and moved:
+                yield found.after(*moved)
+                found = None
             if not (moved and self.same_range(first.limits, second.limits, first.axis.motion)):
                 found = found or self.changed_range(first, second, flipped=flipped)
             if found and found.severity and any(drive.cause == "axis-flipped" for drive in drives):

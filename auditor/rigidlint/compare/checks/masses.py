@@ -1,4 +1,4 @@
-"""Comparing mass, centre and inertia. Only the first of them that differs is reported."""
+"""Comparing mass, centre and inertia. Each may follow from a change of the one before."""
 
 from collections.abc import Callable, Sequence
 
@@ -90,14 +90,12 @@ class MassComparison:
             | (self.center_error > self.pairing.distance)
             | (self.inertia_error > self.tolerances.inertia)
         )
-        found = {
-            int(i): d for i in np.flatnonzero(suspects) if (d := self.first_difference(int(i)))
-        }
+        found = {int(i): list(self.differences(int(i))) for i in np.flatnonzero(suspects)}
+        self.blame_mass_unit(
+            {i: own[0] for i, own in found.items() if own and own[0].key == "mass"}
+        )
         for index in range(len(self.pairing.matches)):
-            if index not in found and (changed := self.changed_vendor_inertia(index)):
-                found[index] = changed
-        self.blame_mass_unit(found)
-        return iter(found.values())
+            yield from found.get(index) or filter(None, [self.changed_vendor_inertia(index)])
 
     def bodies(self, index: int) -> tuple[list[Body], list[Body]]:
         return self.pairing.members[0][index], self.pairing.members[1][index]
@@ -112,13 +110,14 @@ class MassComparison:
     def difference(
         self, rule: str, index: int, name: str, values: tuple[str, str]
     ) -> Difference | None:
-        """None where the value is derived from geometry whose change is already reported."""
+        """None for a fixed body whose value is only derived, since that moves nothing."""
         ours, theirs = (authors(bodies, name) for bodies in self.bodies(index))
         derived = not ours or not theirs
-        if derived and (index in self.explained.reshaped or self.pairing.is_fixed(index)):
+        if derived and self.pairing.is_fixed(index):
             return None
         difference = Difference(rule, name, *self.pairing.leads(index), values)
         difference.fields = field_of(ours), field_of(theirs)
+        difference = difference.after(self.explained.reshaped.get(index) if derived else None)
         dialects = [side.dialect for side in self.pairing.scenes]
         constant = [d.constant_inertia and not value for d, value in zip(dialects, (ours, theirs))]
         if not ours and not theirs and any(constant) and not all(constant):
@@ -134,34 +133,39 @@ class MassComparison:
                 "warning",
                 note=note,
                 once=True,
+                follows=difference.follows,
             )
         left_out = (constant[0] and not theirs) or (constant[1] and not ours)
         return replace(difference, cause="default-differs") if left_out else difference
 
-    def first_difference(self, index: int) -> Difference | None:
-        pairing = self.pairing
+    def differences(self, index: int) -> Differences:
         if any(body.inertial.mass_unreadable for own in self.bodies(index) for body in own):
-            return None
+            return
+        mass, moved = None, self.explained.moved.get(index)
         if self.mass_error[index] > self.tolerance(index, "mass", self.tolerances.mass):
-            return self.changed_mass(index)
-        if index in self.explained.moved:
-            return None
-        size = 2 * float(
-            np.linalg.norm(
-                pairing.converted.landmarks[pairing.matches[index].converted[0].index, 3:]
-            )
-        )
-        found = None
-        if self.center_error[index] > max(
+            if not (mass := self.changed_mass(index)):
+                return
+            yield mass
+        center = self.changed_center(index)
+        inertia = self.changed_inertia(index)
+        if center and center.severity:  # it only says that the defaults differ
+            center, inertia = None, inertia or center
+        if center:
+            yield (center := center.after(mass, moved))
+        if inertia:
+            yield inertia.after(mass, moved, center)
+
+    def changed_center(self, index: int) -> Difference | None:
+        pairing = self.pairing
+        half_extents = pairing.converted.landmarks[pairing.matches[index].converted[0].index, 3:]
+        size = 2 * float(np.linalg.norm(half_extents))
+        if not self.center_error[index] > max(
             pairing.distance, self.tolerance(index, "center", 0) * size
         ):
-            before, after = (point_text(table.center[index]) for table in (self.before, self.after))
-            if found := self.difference("center-of-mass-changed", index, "center", (before, after)):
-                found.note = found.note or f"It moved by {length(self.center_error[index])}."
-        if (not found or found.severity) and self.inertia_error[index] > self.tolerance(
-            index, "inertia", self.tolerances.inertia
-        ):
-            return self.changed_inertia(index) or found
+            return None
+        before, after = (point_text(table.center[index]) for table in (self.before, self.after))
+        if found := self.difference("center-of-mass-changed", index, "center", (before, after)):
+            found.note = found.note or f"It moved by {length(self.center_error[index])}."
         return found
 
     def changed_mass(self, index: int) -> Difference | None:
@@ -182,6 +186,11 @@ class MassComparison:
 
     def changed_inertia(self, index: int) -> Difference | None:
         before, after = self.before.inertia[index], self.after.inertia[index]
+        # An inertia that only scaled with the mass has not changed of itself.
+        scaled = before * self.after.mass[index] / self.before.mass[index]
+        error = np.fmin(self.inertia_error[index], self.relative(scaled, after))
+        if not error > self.tolerance(index, "inertia", self.tolerances.inertia):
+            return None
         if self.pairing.explained_by_scale(np.trace(before), np.trace(after)):
             return None
         values = tensor_text(before), tensor_text(after)
@@ -229,9 +238,7 @@ class MassComparison:
 
     def blame_mass_unit(self, found: dict[int, Difference]) -> None:
         """One unit ratio on every authored mass is one fault."""
-        changed = [
-            index for index, difference in found.items() if difference.rule == "mass-changed"
-        ]
+        changed = list(found)
         ratios = {
             i: known_ratio(self.before.mass[i], self.after.mass[i], MASS_RATIOS) for i in changed
         }
@@ -247,7 +254,7 @@ class MassComparison:
                 f"The mass of {plural(len(scaled), 'body')} is {number(ratio)} times what it was."
             )
             for index in scaled:
-                found[index] = replace(found[index], cause="mass-unit", note=note, once=True)
+                found[index].cause, found[index].note, found[index].once = "mass-unit", note, True
 
 
 def compare_masses(pairing: Pairing, explained: Explained) -> Differences:

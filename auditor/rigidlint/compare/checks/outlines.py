@@ -12,6 +12,7 @@ from rigidlint.physics.solids import Form
 from rigidlint.scene import Array, Collider
 
 SAME_POINTS = 1e-5  # relative, on the spread of a mesh's points
+NEARLY_CONVEX = 0.95  # the share of its hull that a mesh fills
 
 
 class Fingerprints(NamedTuple):
@@ -112,5 +113,7 @@ class Outlines:
         return union.volume() * self.alignment.scale**3
 
     def is_concave(self, index: int) -> bool:
+        """Whether a hull would fill a hollow that matters, and not just a chamfer or a dimple."""
         measures = self.side.solids.measures
-        return any(row in measures and not measures[row].convex for row in self.rows(index))
+        meshes = (measures[row] for row in self.rows(index) if row in measures)
+        return any(mesh.fill < NEARLY_CONVEX for mesh in meshes)

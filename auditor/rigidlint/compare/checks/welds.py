@@ -57,9 +57,10 @@ def compare_welds(pairing: Pairing, explained: Explained, swapped: set[int]) -> 
             continue
         source, converted = next(iter(ours), None), next(iter(theirs), None)
         if len(match.source) == len(match.converted) == 1:
-            if converted and index not in explained.moved:
+            if converted:
                 gaps = worst_gap(pairing, 0, ours), worst_gap(pairing, 1, theirs)
-                yield from filter(None, [changed_gap(pairing, *gaps, source, converted)])
+                if gap := changed_gap(pairing, *gaps, source, converted):
+                    yield gap.after(explained.moved.get(index))
             yield from compare_strength(pairing, ours, theirs)
         if match.converted[1:] and can_move(match.converted):
             freed = match.converted[-1].lead
