@@ -71,6 +71,22 @@ UNEXAMINED = {
     "pair/@margin": mjcf('<contact><pair geom1="g" geom2="h" margin="%"/></contact>'),
     "equality/@torquescale": mjcf('<equality><weld body1="a" body2="b" torquescale="%"/></equality>'),
     "key/@qpos": mjcf('<keyframe><key qpos="% 0"/></keyframe>'),
+    "hfield/@size": mjcf('<asset><hfield name="f" nrow="2" ncol="2" size="1 1 1 %"/></asset><worldbody><geom type="hfield" hfield="f" pos="9 0 0"/></worldbody>'),
+    "equality/@anchor": mjcf('<equality><weld body1="a" body2="b" anchor="% 0 0"/></equality>'),
+    "joint/@ref": mjcf('<tendon><fixed><joint joint="j" coef="1"/></fixed></tendon>', joint='ref="%"'),
+    "geom/@size": mjcf('<worldbody><geom name="w" size=".%" pos="0 0 .6" contype="0" conaffinity="0"/></worldbody>' + SPATIAL.replace('"top"/>', '"top"/><geom geom="w"/>')),
+    "particleContactOffset": usd(more=[prim("PhysxParticleSystem", "p", "", "float particleContactOffset = %")]),
+    "PhysxForceAPI": usd(more=[prim("Xform", "f", "PhysxForceAPI", at("%"))]),
+    "isaac:coaxialForceLimit": usd(more=[prim("IsaacSurfaceGripper", "g", "", "float isaac:coaxialForceLimit = %")]),
+    "mjc:path.targets": usd(more=[prim("MjcTendon", "t", "", "rel mjc:path = </s>"), prim("Xform", "s", "MjcSiteAPI", at("%"))]),
+    "size.timeSamples": usd("double size.timeSamples = {1: %}"),
+    "physics:coneAngle0Limit": usd(more=[joint("Spherical", "j", None, "/a", "float physics:coneAngle0Limit = %")]),
+    "drive:angular:physics:targetPosition.spline": usd_hinge("float drive:angular:physics:targetPosition.spline = {\n0: %; post linear,\n}", apis="PhysicsDriveAPI:angular"),
+    "velocities": usd(more=[prim("PointInstancer", "p", "", "rel prototypes = </p/c>", "int[] protoIndices = [0]", "point3f[] positions = [(5, 0, 0)]", "vector3f[] velocities = [(%, 0, 0)]", cube("c"))]),
+    "gazebo/collision/geometry/box/size": urdf(robot='<gazebo reference="a"><collision><geometry><box><size>% 1 1</size></box></geometry></collision></gazebo>'),
+    "gazebo/link/inertial/mass": urdf(robot='<gazebo><link name="x"><inertial><mass>%</mass></inertial></link></gazebo>'),
+    "transmission/gear_ratio/@value": urdf(robot='<transmission xmlns:drake="d"><joint name="j"/><actuator><drake:gear_ratio value="%"/></actuator></transmission>'),
+    "ROUTE to linearVelocity": x3d_body(more='<PositionInterpolator DEF="p" key="0" keyValue="% 0 0"/><ROUTE fromNode="p" fromField="value_changed" toNode="a" toField="set_linearVelocity"/>'),
     "buoyancy": x3d_body('buoyancy="%"'),
     "Text": x3d_body(geometry="<Text string='\"%\"'/>"),
 }  # fmt: skip
@@ -131,6 +147,55 @@ def test_adding_or_removing_it_is_an_error(write, plain, added, name):
     paths = write(f"a{plain[0]}", plain[1]), write(f"b{added[0]}", added[1])
     for pair in (diff(*paths), diff(*paths[::-1])):
         assert (pair.status, [finding.key for finding in pair.findings]) == ("different", [name])
+
+
+def motors(first, second):
+    return mjcf(
+        f'<actuator><motor joint="j" gear="{first}"/><motor joint="j" gear="{second}"/></actuator>'
+    )
+
+
+def tendons(first, second):
+    one = '<fixed stiffness="{}"><joint joint="{}" coef="1"/></fixed>'.format
+    return mjcf(f"<tendon>{one(first, 'j')}{one(second, 'k')}</tendon>")
+
+
+def carried(distance):
+    path = f"double3 xformOp:translate.timeSamples = {{1: ({distance}, 0, 0)}}"
+    return ".usda", stage(prim("Xform", "belt", "", at(), path, cube("a")))
+
+
+def status_of(write, *scenes):
+    return diff(*(write(f"{n}{suffix}", text) for n, (suffix, text) in enumerate(scenes))).status
+
+
+@pytest.mark.parametrize(
+    "scenes",
+    [
+        (mjcf(SERVO('gear="1"')), mjcf(SERVO('gear="-1"'))),
+        (motors(1, -1), motors(5, -5)),
+        (motors(1, 3), motors(3, 1)),
+        (tendons(1, 10), tendons(10, 1)),
+        (carried(1), carried(2)),
+        (usd("uint physxFoo:mask = 2147483648"), usd("uint physxFoo:mask = 2147483649")),
+    ],
+)
+def test_changes_that_a_sum_or_a_set_of_values_would_miss(write, scenes):
+    assert status_of(write, *scenes) == "different"
+
+
+@pytest.mark.parametrize(
+    "scenes",
+    [
+        (mjcf(SERVO('inheritrange="1"'), 'type="slide" range="0 1"'), mjcf(SERVO('ctrlrange="0 1"'), 'type="slide" range="0 1"')),
+        (mjcf('<contact><pair geom1="g" geom2="h"/></contact>'), mjcf('<contact><pair geom1="h" geom2="g"/></contact>')),
+        (mjcf(SPATIAL), mjcf(SPATIAL, site='pos="0 0 .1" euler="0 30 0"')),
+        (mjcf(SPATIAL), mjcf(SPATIAL.replace("stiffness", 'springlength="0.9" stiffness'))),
+        (mjcf(SERVO("")), mjcf(SERVO('group="2"'))),
+    ],
+)  # fmt: skip
+def test_two_ways_to_write_the_same(write, scenes):
+    assert status_of(write, *scenes) == "equivalent"
 
 
 def test_the_reports_list_it(write):

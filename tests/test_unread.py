@@ -62,3 +62,13 @@ def test_a_centre_that_is_not_finite_is_an_error(write, name, text):
 def test_the_schemas_unset_centre_is_no_fault(write):
     unset = "point3f physics:centerOfMass = (-inf, -inf, -inf)"
     assert loud(audit(write("a.usda", stage(cube("a", 0, unset))))) == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["point3f physics:centerOfMass = (nan, 0, 0)", "float3 physics:diagonalInertia = (nan, 1, 1)"],
+)
+def test_no_answer_rests_on_a_value_that_is_not_finite(write, line):
+    path = write("a.usda", stage(cube("a", 0, line)))
+    assert cli("inspect", path).exit_code == 3
+    assert diff(path, path).status == "incomplete"

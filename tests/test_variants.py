@@ -207,3 +207,42 @@ def test_a_variant_that_does_not_exist_is_refused(write, wanted, words):
     for arguments in (("inspect", path), ("diff", path, path)):
         result = cli(*arguments, "--variant", wanted)
         assert (result.exit_code, result.stdout) == (2, "") and words in result.stderr
+
+
+def switch(name, kind, off, on, *lines, apis=""):
+    """A prim whose set `v` has these variants, each given as its metadata and its content."""
+    variants = "".join(f'"{n}" ({m}) {{\n{c}\n}}\n' for n, (m, c) in (("off", off), ("on", on)))
+    metadata = 'variants = {string v = "off"}\nprepend variantSets = "v"'
+    return prim(kind, name, apis, *lines, f'variantSet "v" = {{\n{variants}}}', metadata=metadata)
+
+
+SOLID = 'prepend apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI", "PhysicsMassAPI"]'
+NEGATIVE = "float physics:mass = -1"
+
+
+@pytest.mark.parametrize(
+    "prims",
+    [
+        [switch("a", "Cube", ("active = false", ""), (SOLID, NEGATIVE))],
+        [
+            prim(
+                "PointInstancer", "p", "", "rel prototypes = </p/a>", "int[] protoIndices = [0]",
+                "point3f[] positions = [(0, 0, 0)]", switch("a", "Cube", ("", ""), (SOLID, NEGATIVE)),
+            )
+        ],
+        [
+            switch("a", "Cube", ("", ""), (SOLID, "")),
+            prim("", "b", "", at(5), NEGATIVE, metadata="references = </a>"),
+        ],
+    ],
+    ids=["inactive", "prototype", "overridden copy"],
+)  # fmt: skip
+def test_sets_that_a_walk_could_miss(write, prims):
+    findings = audit(write("a.usda", stage(*prims))).findings
+    assert any(f.rule == "mass-invalid" and "v=on" in (f.variant or "") for f in findings)
+
+
+def test_a_variant_that_only_the_source_has_leaves_the_pair_incomplete(write):
+    source = write("a.usda", stage(cube("a"), switch("b", "Cube", ("", ""), (SOLID, ""), at(5))))
+    pair = diff(source, write("b.usda", stage(cube("a"))))
+    assert (pair.status, loud(pair)) == ("incomplete", ["variant-unpaired"])

@@ -1,6 +1,6 @@
 """MuJoCo's actuators as joint drives, whether they come from MJCF or from USD."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import inf
 
 from msgspec import Struct
@@ -51,6 +51,11 @@ class Actuator(Struct):
         return self.is_motor or (not offset and self.gain == -(position or speed))
 
     @property
+    def scales_target(self) -> bool:
+        """A servo's gear scales and turns its target, which `drive_settings` does not tell."""
+        return not self.is_motor and self.gear not in (0, 1)
+
+    @property
     def efforts(self) -> list[float]:
         """The least and the most that it can put on its joint."""
         low, high = self.force_range
@@ -58,6 +63,11 @@ class Actuator(Struct):
             motor_range = sorted(self.gain * end for end in self.control_range)
             low, high = max(low, motor_range[0]), min(high, motor_range[1])
         return sorted((low * self.gear, high * self.gear))
+
+
+def has_several_motors(actuators: Iterable[Actuator]) -> bool:
+    """Each has a control of its own, so their sum does not tell all."""
+    return sum(actuator.is_motor and bool(actuator.gear) for actuator in actuators) > 1
 
 
 def drive_settings(actuators: Sequence[Actuator], engine: str) -> list[Setting]:

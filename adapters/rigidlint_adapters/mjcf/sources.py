@@ -2,6 +2,9 @@
 
 import os
 import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -36,6 +39,18 @@ def without_textures(spec: Any) -> Any:
         texture.builtin, texture.width, texture.height = mujoco.mjtBuiltin.mjBUILTIN_FLAT, 1, 1
         texture.nchannel = 3
     return spec
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Keep MuJoCo's warnings off the terminal, and its log out of the working directory."""
+    previous = mujoco.get_mju_user_warning()
+    mujoco.set_mju_user_warning(lambda message: None)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        mujoco.set_mju_user_warning(previous)
 
 
 class Sources:
@@ -107,10 +122,9 @@ class Sources:
         path = os.path.join(os.path.dirname(self.path), missing[1])
         return f"{reason}; {self.reading.why_missing(path)}" if near_match(path) else reason
 
+    @quietly()
     def compile(self) -> tuple[Any, Any]:
         """The model as written, and as compiled."""
-        previous = mujoco.get_mju_user_warning()
-        mujoco.set_mju_user_warning(lambda message: None)  # or it writes a log into the folder
         try:
             if self.path.endswith(".xml"):
                 spec = mujoco.MjSpec.from_file(self.path)
@@ -120,8 +134,6 @@ class Sources:
             return spec, without_textures(spec).compile()
         except (ValueError, mujoco.FatalError) as error:
             raise UnreadableError(self.why_refused(error)) from None
-        finally:
-            mujoco.set_mju_user_warning(previous)
 
     def locate(self, spec: Any, entity: Entity, field: str | None) -> Location:
         tag, name, index = entity.origin or ("", "", 0)

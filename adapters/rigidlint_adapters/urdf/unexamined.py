@@ -1,7 +1,7 @@
 """The physics in a URDF that the reader did not consume, vendors' elements included."""
 
-import re
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from typing import Any
 
 from rigidlint.scene import Entity, Unexamined
@@ -9,38 +9,18 @@ from rigidlint_adapters.common.unexamined import as_text
 
 # Looks, sensors, plugins and bookkeeping, in URDF itself and in <gazebo> and <mujoco>.
 NOT_PHYSICS = frozenset(
-    {
-        *("visual", "material", "texture", "light", "projector", "audio_source", "verbose"),
-        *("sensor", "camera", "provideFeedback", "calibration", "custom", "statistic", "size"),
-        *(
-            "plugin",
-            "controller",
-            "ros2_control",
-            "extension",
-            "hardwareInterface",
-            "robotNamespace",
-        ),
-        *("@name", "@reference", "@meshdir", "@texturedir", "@assetdir", "@strippath"),
-        "@schemaLocation",
-    }
+    {"visual", "material", "texture", "light", "projector", "audio_source", "verbose"}
+    | {"sensor", "camera", "provideFeedback", "laserRetro", "calibration", "custom", "statistic"}
+    | {"plugin", "controller", "ros2_control", "extension", "hardwareInterface", "robotNamespace"}
+    | {"@reference", "@meshdir", "@texturedir", "@assetdir", "@strippath", "@discardvisual"}
+    | {"@schemaLocation"}
 )
 # An empty one says nothing, unlike a vendor's switch such as <friction_anchor/>.
 CONTAINERS = frozenset(
-    {
-        "inertial",
-        "origin",
-        "mass",
-        "inertia",
-        "collision",
-        "geometry",
-        "contact",
-        "gazebo",
-        "mujoco",
-    }
-    | {"parent", "child", "axis", "limit", "dynamics", "mimic", "safety_controller", "compiler"}
+    {"inertial", "origin", "mass", "inertia", "collision", "geometry", "contact", "gazebo"}
+    | {"parent", "child", "axis", "limit", "dynamics", "mimic", "safety_controller"}
+    | {"mujoco", "compiler"}
 )
-
-DIRECT_DRIVE = re.compile(r"(1(\.0*)?)?")
 
 Consumed = Container[tuple[Any, str]]  # elements, each with an attribute's name
 
@@ -58,13 +38,18 @@ def leftovers(
     element: Any, path: str, consumed: Consumed, skip: Container[Any] = ()
 ) -> Iterator[tuple[str, str]]:
     """The name and value of all that is unconsumed in an element and below it."""
+    if path == "mujoco/size/":  # of its buffers
+        return
+    # A name only labels its element, unless it is all that an inner one has: then it refers.
+    refers = path.count("/") > 1 and element.keys() == ["name"] and not len(element)
     for attribute, value in element.items():
+        if attribute == "name" and not refers:
+            continue
         if (element, attribute) not in consumed and is_physics(f"@{local_name(attribute)}"):
             yield f"{path}@{local_name(attribute)}", as_text(value)
     text = (element.text or "").strip()
     is_switch = not (len(element) or element.keys() or element.tag in CONTAINERS)
-    is_vendors = element.tag not in CONTAINERS
-    if path and ((text and is_vendors and not len(element)) or is_switch):
+    if path and ((text and not len(element)) or is_switch):
         yield path.rstrip("/"), as_text(text)
     for child in element.iterchildren("*"):
         if child not in skip and is_physics(child.tag) and child.prefix not in NOT_PHYSICS:
@@ -72,11 +57,17 @@ def leftovers(
 
 
 def gearing(transmission: Any) -> Iterator[tuple[str, str]]:
-    """A transmission wires a joint to a controller. Only its reduction is physics."""
+    """A transmission wires a joint to a controller. Only its reduction is physics, and what a
+    vendor adds in a namespace, such as Drake's rotor inertia.
+    """
     for reduction in transmission.iter("mechanicalReduction"):
         text = as_text(reduction.text or "")
-        if not DIRECT_DRIVE.fullmatch(text):
-            yield "transmission/mechanicalReduction", text
+        with suppress(ValueError):
+            if float(text or 1) == 1:
+                continue
+        yield "transmission/mechanicalReduction", text
+    for added in transmission.xpath(".//*[contains(name(), ':')]"):
+        yield from leftovers(added, f"transmission/{local_name(added.tag)}/", ())
 
 
 def unexamined_in(
@@ -95,4 +86,6 @@ def unexamined_in(
             found = leftovers(element, f"{local_name(element.tag)}/", consumed)
         else:
             continue
-        yield from (Unexamined(owner or robot, name, value) for name, value in found)
+        for name, value in found:
+            named = (by_name[value].path,) if value in by_name else ()
+            yield Unexamined(owner or robot, name, value, named)

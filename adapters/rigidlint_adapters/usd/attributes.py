@@ -1,5 +1,6 @@
 """Reading one prim's authored attributes as SI values."""
 
+from collections.abc import Collection
 from functools import cache
 from math import pi
 from typing import Any, NamedTuple
@@ -163,11 +164,12 @@ class Attributes:
             value = self.prim.GetAttribute(name).Get()
         except RuntimeError:  # it is a relationship
             return default
+        if value is None:  # it is only declared, or only animated
+            return default
         self.consumed.add(name)
         if isinstance(value, kind):
             return value
-        if value is not None:
-            self.mistyped(name)
+        self.mistyped(name)
         return default
 
     def put_back(self, *names: str) -> None:
@@ -178,6 +180,8 @@ class Attributes:
         """`GetTypeName` gives the schema's type, which can differ from the authored one."""
         specs = self.prim.GetProperty(name).GetPropertyStack()
         spec = max(specs, key=lambda s: s.HasInfo("default")) if specs[1:] else specs[0]
+        if spec.HasInfo("spline"):  # noticed here, since only here are the specs at hand
+            self.put_back(name)
         return str(getattr(spec, "typeName", "a relationship"))
 
     def mistyped(self, name: str) -> None:
@@ -216,13 +220,17 @@ class Attributes:
             else Value((value.real, *memoryview(value.imaginary).tolist()), name)
         )
 
-    def axis(self, name: str, default: int) -> int:
+    def token(self, name: str, allowed: Collection[str]) -> str:
+        """Empty if it is not authored, or is none of those allowed."""
         token = self.get(name, str)
-        if token is not None and token not in AXES:
-            self.issues.add(
-                ReadIssueKind.INVALID_FIELD, f'{name} is "{token}".', "write X, Y or Z.", name
-            )
-        return AXES.get(token, default)
+        if token is not None and token not in allowed:
+            *others, last = allowed
+            remedy = f"write {', '.join(others)} or {last}."
+            self.issues.add(ReadIssueKind.INVALID_FIELD, f'{name} is "{token}".', remedy, name)
+        return token if token in allowed else ""
+
+    def axis(self, name: str, default: int) -> int:
+        return AXES.get(self.token(name, AXES), default)
 
     def targets(self, name: str) -> list[Any]:
         self.consumed.add(name)

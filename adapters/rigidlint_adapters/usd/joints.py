@@ -24,6 +24,7 @@ from rigidlint_adapters.usd.attributes import DEGREE, Attributes, Units
 from rigidlint_adapters.usd.schema import AXIS_FIELDS, DRIVE_FIELDS, DRIVES_ACCELERATION, AxisField
 
 DIRECTIONS = [Value(direction, "physics:axis") for direction in UNIT_VECTORS]
+DRIVE_TYPES = ("force", "acceleration")
 GENERIC_AXES: dict[str, tuple[Motion, int]] = {
     "transX": ("slide", 0),
     "transY": ("slide", 1),
@@ -56,7 +57,9 @@ def read_axis(attributes: Attributes, name: str, motion: Motion, index: int) -> 
     """`name` is the instance name of the axis's schemas, such as "angular" or "rotX"."""
     axis, units = Axis(motion, DIRECTIONS[index]), attributes.units
     driven = f"PhysicsDriveAPI:{name}" in attributes.apis
-    accelerates = driven and attributes.get(f"drive:{name}:physics:type", str) == "acceleration"
+    accelerates = (
+        driven and attributes.token(f"drive:{name}:physics:type", DRIVE_TYPES) == "acceleration"
+    )
     for key, field in axis_fields(attributes.authored, name, driven).items():
         factor = axis_factor(units, motion, field)
         if accelerates and key.startswith("drive:") and field.effort and field.coordinate:
@@ -106,7 +109,9 @@ def ball_axes(attributes: Attributes) -> list[Axis]:
     axes = [read_axis(attributes, f"rot{'XYZ'[i]}", "turn", i) for i in indices]
     found = (attributes.number(f"physics:coneAngle{n}Limit", DEGREE) for n in (0, 1))
     angles = [angle for angle in found if angle and not angle.si < 0]
-    for axis, angle in zip(axes[1:], angles if len(angles) == 2 else ()):  # one alone is off
+    if len(angles) == 1:  # one alone is taken to be off
+        attributes.put_back(angles.pop().field)
+    for axis, angle in zip(axes[1:], angles):
         axis.lower, axis.upper = Value(-angle.si, angle.field, -angle.written), angle
     return axes
 
@@ -200,6 +205,8 @@ def read_actuator(attributes: Attributes) -> Actuator:
     )
     if not actuator.is_motor:
         attributes.put_back("mjc:ctrlRange:min", "mjc:ctrlRange:max", "mjc:ctrlLimited")
+    if actuator.scales_target:
+        attributes.put_back("mjc:gear")
     if not actuator.is_plain or any(numbers("gainPrm")[1:]) or any(numbers("biasPrm")[3:]):
         attributes.put_back("mjc:gainPrm", "mjc:biasPrm")
     if attributes.get("mjc:biasType", str) not in (None, "none", "affine"):

@@ -18,7 +18,7 @@ from rigidlint.scene import (
     Scene,
 )
 from rigidlint.scene.poses import IDENTITY
-from rigidlint_adapters.common.actuators import drive_settings
+from rigidlint_adapters.common.actuators import Actuator, drive_settings, has_several_motors
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Attributes, Units
 from rigidlint_adapters.usd.composition import composition_issues, unit_issues
@@ -217,15 +217,17 @@ class Links:
         driven = (
             {j.path: j for j in self.scene.joints if len(j.axes) == 1} if self.actuators else {}
         )
-        acting = defaultdict(list)
+        acting: dict[Joint, dict[Attributes, Actuator]] = defaultdict(dict)
         for attributes in self.actuators:
             targets = attributes.targets("mjc:target")
             if targets and (joint := driven.get(str(targets[0]))):
-                acting[joint].append(read_actuator(attributes))
+                acting[joint][attributes] = read_actuator(attributes)
             else:
                 attributes.put_back("mjc:target")
         for joint, actuators in acting.items():
-            joint.axes[0].settings += drive_settings(actuators, "MuJoCo")
+            joint.axes[0].settings += drive_settings(list(actuators.values()), "MuJoCo")
+            for attributes in actuators if has_several_motors(actuators.values()) else ():
+                attributes.put_back("mjc:gear", "mjc:gainPrm")
 
     def mark_mobility(self) -> None:
         bodies = {body for root in self.mobile for body in root.bodies}

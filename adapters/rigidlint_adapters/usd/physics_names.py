@@ -9,11 +9,14 @@ from rigidlint_adapters.usd import schema
 
 # An engine's namespace, or "physics" in any part of a name, as in `drive:angular:physics:damping`.
 PHYSICS = re.compile(
-    r"(?i)^(newton|mjc(?!f:)|urdf|drake|warp|bullet)|(^|:)\w*(physics|physx)\w*(:|$)"
+    r"(?i)^(newton|mjc(?!f:)|urdf|drake|warp:|bullet:|Isaac(SurfaceGripper|AttachmentPoint))"
+    r"|(^|:)\w*(physics|physx)\w*(:|$)"
 )
 NOT_PHYSICS = re.compile(
     r"""(?ix)
-      ^(primvars|inputs|outputs|ui|isaac|semantics?|xformOp)[:A-Z]   # looks and bookkeeping
+      ^(primvars|inputs|outputs|ui|semantics?|xformOp)[:A-Z]   # looks and bookkeeping
+    | ^isaac(?!SurfaceGripper|AttachmentPoint)
+    | ^mjc:(compiler:(\w*dir|stripPath|discardVisual)|flag:(sensor|energy|fwdinv))
     | ^(physx(ContactReport|ResidualReporting|TriggerState|Camera|\w*Camera)|\w*Sensor)   # sensors
     | ^physxCookedData | ^(mjc|newton)(Site|Imageable)API
     | ^urdf:(calibration|gazebo|transmission|material|sensor|ros2_control)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
-from pxr import UsdGeom
+from pxr import Usd, UsdGeom
 
 from rigidlint.scene import (
     Articulation,
@@ -34,8 +34,16 @@ from rigidlint_adapters.usd.locations import Locator
 from rigidlint_adapters.usd.masses import material_density, read_mass
 from rigidlint_adapters.usd.physics_names import EXAMINED_TYPES, ROLES
 from rigidlint_adapters.usd.placement import Placement
-from rigidlint_adapters.usd.traversal import Context, copies, is_only_animated, schemas_of
-from rigidlint_adapters.usd.unexamined import shapes_text, unexamined_of
+from rigidlint_adapters.usd.texts import shapes_text
+from rigidlint_adapters.usd.traversal import (
+    IN_PROTOTYPE,
+    Context,
+    copies,
+    is_only_animated,
+    prototypes_of,
+    schemas_of,
+)
+from rigidlint_adapters.usd.unexamined import carrying_motion, instance_velocities, unexamined_of
 from rigidlint_adapters.usd.worlds import read_world
 
 ENCODED_NAME = re.compile(r"tn__(.*?)(?:_[^\W_]*)?$")  # of a name that is no identifier
@@ -85,22 +93,29 @@ class StageReader:
             kind, apis = self.schemas_of(prim)
             if prim.HasVariantSets():
                 self.varied[prim] = None
+            if not prim.IsActive():
+                continue
             if self.animated and context.posed and is_only_animated(prim):
                 context = replace(context, posed=False)
             attributes = Attributes(prim, kind, apis, context, self.units)
             if kind in EXAMINED_TYPES or not apis.isdisjoint(ROLES) or any(attributes.physics):
                 self.visit(attributes)
                 context = attributes.context
+            elif self.animated:
+                self.scene.unexamined += carrying_motion(attributes)
             if kind == "PointInstancer":
-                stack += reversed(self.expand(prim, context))
+                stack += reversed(self.expand(attributes, context))
             elif children := self.children(prim, context):
                 stack += [(child, context) for child in reversed(children)]
         self.placement.settle()
         self.links.resolve()
         return self.scene
 
-    def expand(self, prim: Any, context: Context) -> list[tuple[Any, Context]]:
-        found = []
+    def expand(self, attributes: Attributes, context: Context) -> list[tuple[Any, Context]]:
+        prim, found = attributes.prim, []
+        for prototype in filter(None, prototypes_of(prim)):  # a variant may give it physics
+            below = Usd.PrimRange(prototype, IN_PROTOTYPE)
+            self.varied.update((each, None) for each in below if each.HasVariantSets())
         try:
             for copy in copies(prim, context, self.placement.transforms):
                 found.append(copy)
@@ -113,6 +128,7 @@ class StageReader:
             self.scene.read_issues.append(
                 ReadIssue(ReadIssueKind.UNOPENED, entity, detail, "export it again.")
             )
+        self.scene.unexamined += instance_velocities(attributes) if found else ()
         return found
 
     def visit(self, attributes: Attributes) -> None:

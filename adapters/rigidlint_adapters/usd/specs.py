@@ -50,3 +50,10 @@ def schemas_in(spec: Any) -> list[str]:
 
 def mentions_physics(spec: Any) -> bool:
     return any(name.lower().startswith(PHYSICS_PREFIXES) for name in schemas_in(spec))
+
+
+def only_places(spec: Any) -> bool:
+    """Whether it gives its prim a transform at most, as each copy of an asset in a scene has."""
+    names = spec.properties.keys()
+    has_more = len(spec.nameChildren) or spec.HasInfo("apiSchemas")
+    return not has_more and all(name.startswith("xformOp") for name in names)

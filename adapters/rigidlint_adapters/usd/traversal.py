@@ -12,6 +12,8 @@ from rigidlint.scene import Articulation, Body
 from rigidlint_adapters.usd.schema import IMPLIED, PHYSICS_PREFIXES
 
 DEFINED = Usd.TraverseInstanceProxies()
+# A prim that is not active is still visited, since one of its variants may be.
+ACTIVE_OR_NOT = Usd.TraverseInstanceProxies(Usd.PrimIsDefined & ~Usd.PrimIsAbstract)
 # Prototypes are often kept under an `over` or a class, so that they are not drawn themselves.
 IN_PROTOTYPE = Usd.TraverseInstanceProxies(Usd.PrimIsActive & Usd.PrimHasDefiningSpecifier)
 
@@ -34,7 +36,7 @@ class Context(Struct, gc=False):
     copy: Copy | None = None
 
     def children(self, prim: Any) -> list[Any]:
-        return prim.GetFilteredChildren(IN_PROTOTYPE if self.copy else DEFINED)
+        return prim.GetFilteredChildren(IN_PROTOTYPE if self.copy else ACTIVE_OR_NOT)
 
     def name(self, path: Any) -> str:
         text: str = path.pathString
@@ -70,10 +72,15 @@ def is_only_animated(prim: Any) -> bool:
     )
 
 
+def prototypes_of(instancer: Any) -> list[Any]:
+    targets = UsdGeom.PointInstancer(instancer).GetPrototypesRel().GetTargets()
+    return [instancer.GetStage().GetPrimAtPath(path) for path in targets]
+
+
 def copies(prim: Any, context: Context, transforms: Any) -> Iterator[tuple[Any, Context]]:
     """The prototype of each instance that has physics, with the context that places it."""
-    instancer, stage, time = UsdGeom.PointInstancer(prim), prim.GetStage(), Usd.TimeCode.Default()
-    prototypes = [stage.GetPrimAtPath(path) for path in instancer.GetPrototypesRel().GetTargets()]
+    instancer, time = UsdGeom.PointInstancer(prim), Usd.TimeCode.Default()
+    prototypes = prototypes_of(prim)
     inverses = {
         index: transforms.GetLocalToWorldTransform(prototype).GetInverse()
         for index, prototype in enumerate(prototypes)

@@ -1,29 +1,25 @@
 """The physics that a prim authors and that the reader did not consume."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
-from pxr import Gf, Sdf, Usd, UsdGeom
+import numpy as np
+from pxr import Usd, UsdGeom
 
 from rigidlint.scene import Entity, Unexamined
-from rigidlint_adapters.common.unexamined import as_text, hashed
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Attributes, core_definitions
-from rigidlint_adapters.usd.traversal import DEFINED
-
-NOT_SHAPE = ("primvars:", "material:", "normals", "visibility", "purpose", "extent", "doubleSided")
-
-
-def value_text(value: Any) -> str:
-    if isinstance(value, Gf.Quatf | Gf.Quatd | Gf.Quath):
-        value = [value.real, *value.imaginary]
-    return as_text(value.path if isinstance(value, Sdf.AssetPath) else value)
-
-
-def samples_text(attribute: Any) -> str:
-    times = attribute.GetTimeSamples()
-    return as_text([f"{time:g}: {value_text(attribute.Get(time))}" for time in times])
+from rigidlint_adapters.usd.physics_names import BINDING, ROLES
+from rigidlint_adapters.usd.texts import (
+    is_own,
+    place_text,
+    samples_text,
+    shapes_text,
+    spline_text,
+    value_text,
+)
+from rigidlint_adapters.usd.traversal import has_physics, schemas_of
 
 
 @cache
@@ -34,21 +30,13 @@ def core_fallback(name: str) -> str | None:
     return next((value_text(value) for value in values if value is not None), None)
 
 
-def shapes_text(prim: Any) -> str:
-    """A hash of the shapes on and below a prim, for geometry that is physical and not measured."""
-    transforms, parts = UsdGeom.XformCache(), []
-    for shape in (below for below in Usd.PrimRange(prim, DEFINED) if below.IsA(UsdGeom.Gprim)):
-        own = (a for a in shape.GetAuthoredAttributes() if ":" not in a.GetName())
-        values = [
-            (a.GetName(), value_text(a.Get()))
-            for a in own
-            if not a.GetName().startswith((*NOT_SHAPE, "xformOp"))
-        ]
-        matrix = [
-            round(x, 5) + 0.0 for row in transforms.GetLocalToWorldTransform(shape) for x in row
-        ]
-        parts.append(ascii((shape.GetTypeName(), values, matrix)))
-    return f"{len(parts)} shapes {hashed(''.join(sorted(parts)).encode())}" if parts else ""
+def presence_text(prim: Any) -> str:
+    """The shape or place of a prim, unless it is a body or a collider, which are compared."""
+    apis = schemas_of(prim)[1]
+    if schema.COLLISION not in apis and prim.IsA(UsdGeom.Gprim):
+        return f" on {shapes_text(prim)}"
+    is_free = apis.isdisjoint(ROLES) and prim.IsA(UsdGeom.Xformable)
+    return f" at {place}" if is_free and (place := place_text(prim)) else ""
 
 
 def unconsumed_property(attributes: Attributes, name: str, entity: Entity) -> Iterator[Unexamined]:
@@ -57,20 +45,59 @@ def unconsumed_property(attributes: Attributes, name: str, entity: Entity) -> It
     if isinstance(found, Usd.Relationship):
         if paths := tuple(map(attributes.context.name, found.GetTargets())):
             yield Unexamined(entity, name, " ".join(paths), paths)
+        targets = filter(None, map(attributes.prim.GetStage().GetPrimAtPath, found.GetTargets()))
+        if where := "".join(map(presence_text, targets)):  # such as the sites of a tendon
+            yield Unexamined(entity, f"{name}.targets", where.strip())
+    elif found.HasSpline():
+        yield Unexamined(entity, f"{name}.spline", spline_text(found))
     elif (value := found.Get()) is not None:
         text = value_text(value)
         if text != core_fallback(name) or name == attributes.physics.without_schema:
             yield Unexamined(entity, name, text)
 
 
-def animation(attributes: Attributes, entity: Entity) -> Iterator[Unexamined]:
-    """Only default values are read. A moving transform is physics on a body or a collider."""
-    is_placed = not attributes.apis.isdisjoint((schema.BODY, schema.COLLISION))
-    for name in sorted(attributes.authored):
-        if name in attributes.physics.properties or (is_placed and name.startswith("xformOp:")):
-            found = attributes.prim.GetProperty(name)
-            if isinstance(found, Usd.Attribute) and found.GetNumTimeSamples():
-                yield Unexamined(entity, f"{name}.timeSamples", samples_text(found))
+def time_samples(
+    attributes: Attributes, names: Iterable[str], entity: Entity
+) -> Iterator[Unexamined]:
+    """Only default values are read."""
+    for name in sorted(names):
+        found = attributes.prim.GetProperty(name)
+        if isinstance(found, Usd.Attribute) and found.GetNumTimeSamples():
+            yield Unexamined(entity, f"{name}.timeSamples", samples_text(found))
+
+
+def transform_names(attributes: Attributes) -> list[str]:
+    return [name for name in attributes.authored if name.startswith("xformOp:")]
+
+
+def carrying_motion(attributes: Attributes) -> list[Unexamined]:
+    """For a prim that is no physics itself: its animation, if that moves physics below it."""
+    names = transform_names(attributes)
+    found = list(time_samples(attributes, names, Entity(**attributes.identity()))) if names else []
+    return found if found and has_physics(attributes.prim) else []
+
+
+def instance_velocities(attributes: Attributes) -> Iterator[Unexamined]:
+    """Of a point instancer whose prototypes have physics."""
+    entity = Entity(**attributes.identity())
+    for name in sorted(attributes.authored & {"velocities", "angularVelocities"}):
+        if np.any(attributes.prim.GetAttribute(name).Get()):
+            yield from unconsumed_property(attributes, name, entity)
+
+
+def open_to_unknown_schemas(attributes: Attributes) -> set[str]:
+    """What a schema that is not known may read, besides the names in its own namespace."""
+    states = {state for _, state in attributes.physics.schemas}
+    if states <= {"missing"} or not attributes.apis.isdisjoint(ROLES):
+        return set()
+    is_shape = attributes.prim.IsA(UsdGeom.Gprim)  # `presence_text` stands for its attributes
+    return {
+        name
+        for name in attributes.authored
+        if BINDING.match(name)
+        or (is_own(name) and not is_shape)
+        or ("defined" in states and name.startswith("isaac:"))
+    }
 
 
 def owner_of(name: str, entities: dict[str, Entity]) -> Entity:
@@ -83,20 +110,17 @@ def unexamined_of(
     attributes: Attributes, entities: dict[str, Entity], *, animated: bool
 ) -> Iterator[Unexamined]:
     """Call once all of the prim has been read. `entities` may be empty."""
-    left = attributes.physics.properties - attributes.consumed
-    if not (left or attributes.physics.schemas or animated):
+    physics = attributes.physics
+    left = physics.properties - attributes.consumed
+    if not (left or physics.schemas or animated):
         return
     entities = entities or {"": Entity(**attributes.identity())}
-    for name, state in attributes.physics.schemas:
-        # What an unknown schema does with the prim's geometry is not known either.
-        uses_shapes = (
-            state != "missing"
-            and schema.COLLISION not in attributes.apis
-            and attributes.prim.IsA(UsdGeom.Gprim)
-        )
-        text = f"{state} on {shapes_text(attributes.prim)}" if uses_shapes else state
-        yield Unexamined(owner_of(name, entities), name, text)
-    for name in sorted(left):
+    for name, state in physics.schemas:
+        where = "" if state == "missing" else presence_text(attributes.prim)
+        yield Unexamined(owner_of(name, entities), name, state + where)
+    for name in sorted(left | open_to_unknown_schemas(attributes)):
         yield from unconsumed_property(attributes, name, owner_of(name, entities))
     if animated:
-        yield from animation(attributes, owner_of("", entities))
+        shape = filter(is_own, attributes.authored) if schema.COLLISION in attributes.apis else ()
+        names = {*physics.properties, *transform_names(attributes), *shape}
+        yield from time_samples(attributes, names, owner_of("", entities))

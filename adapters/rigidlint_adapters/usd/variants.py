@@ -12,7 +12,18 @@ from rigidlint_adapters.usd.layers import Opener, quietly
 from rigidlint_adapters.usd.overlays import read_overlay
 from rigidlint_adapters.usd.reader import StageReader
 from rigidlint_adapters.usd.relevance import Relevance
-from rigidlint_adapters.usd.specs import defines_schemas
+from rigidlint_adapters.usd.specs import defines_schemas, only_places
+
+
+def site_of(prim: Any, name: str) -> tuple[tuple[str, Any], ...]:
+    """The specs that hold a set, and the stronger ones that do more than place this copy."""
+    site, is_stronger = [], True
+    for spec in prim.GetPrimStack():
+        holds_set = name in spec.variantSets
+        if holds_set or (is_stronger and not only_places(spec)):
+            site.append((spec.layer.identifier, spec.path))
+        is_stronger &= not holds_set
+    return tuple(site)
 
 
 def variant_sets(reader: StageReader, opener: Opener) -> Iterator[VariantSet]:
@@ -21,7 +32,7 @@ def variant_sets(reader: StageReader, opener: Opener) -> Iterator[VariantSet]:
     for prim in reader.varied:
         for name in prim.GetVariantSets().GetNames():
             specs = [s.variantSets[name] for s in prim.GetPrimStack() if name in s.variantSets]
-            site = tuple((spec.layer.identifier, spec.path) for spec in specs)
+            site = (name, *site_of(prim, name))
             if site not in matters:
                 matters[site] = any(relevance.set_matters(prim, spec) for spec in specs)
             variant_set = prim.GetVariantSet(name)
@@ -47,7 +58,7 @@ def open_with(opener: Opener, choices: Sequence[Choice]) -> Any:
             if (prim := stage.GetPrimAtPath(above)) and prim.IsInstance():
                 layer.GetPrimAtPath(above).instanceable = False  # nothing can be chosen inside one
         prim = stage.GetPrimAtPath(path)
-        if not (prim and prim.IsActive() and prim.GetVariantSet(name).HasAuthoredVariant(variant)):
+        if not (prim and prim.GetVariantSet(name).HasAuthoredVariant(variant)):
             return None
     return stage
 

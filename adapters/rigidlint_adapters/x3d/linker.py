@@ -39,14 +39,15 @@ class Scope(Struct, eq=False):
     wiring: list[Element] = []
 
 
-def drive(node: Node, field: str) -> None:
+def drive(node: Node, field: str, sender: Node | None) -> None:
+    node.senders += (sender,) if sender else ()
     for name in {field, field.removeprefix("set_")}:
         node.driven |= {name}
         for inner, inner_field in (node.interface or {}).get(name, ()):
             if inner is node:
                 node.driven |= {inner_field.removeprefix("set_")}
             elif inner_field not in inner.driven:
-                drive(inner, inner_field)
+                drive(inner, inner_field, sender)
 
 
 class Linker:
@@ -89,7 +90,7 @@ class Linker:
             if item.tag == "EXPORT" and (node := scope.names.get(str(item.get("localDEF")))):
                 scope.exports[str(item.get("AS") or item.get("localDEF"))] = node
             elif item.tag == "ROUTE" and (node := scope.names.get(str(item.get("toNode")))):
-                drive(node, str(item.get("toField")))
+                drive(node, str(item.get("toField")), scope.names.get(str(item.get("fromNode"))))
         return links
 
     def link_all(

@@ -26,6 +26,7 @@ class Node(Struct, eq=False):
     element: Element
     sites: dict[str, Site] | None = None  # of the values that came through IS
     driven: frozenset[str] = frozenset()
+    senders: tuple["Node", ...] = ()  # those with a route into it
     interface: dict[str, list[tuple["Node", str]]] | None = None  # where an instance's fields lead
     absence: ReadIssue | None = None  # why this is only a stand-in
 

@@ -1,6 +1,8 @@
 """The fields of a physics node that the builder did not consume."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import product
 
 import numpy as np
 
@@ -9,13 +11,14 @@ from rigidlint_adapters.common.unexamined import as_text, hashed
 from rigidlint_adapters.x3d import model
 from rigidlint_adapters.x3d.fields import PAGE_ATTRIBUTES, Fields, default_of
 from rigidlint_adapters.x3d.nodes import Node
-from rigidlint_adapters.x3d.values import NOT_ITS_TYPE, parser_for, words
+from rigidlint_adapters.x3d.values import NOT_ITS_TYPE, array, parser_for, words
 
 # Looks, outputs and bookkeeping.
 NOT_PHYSICS = frozenset(
     {"bboxCenter", "bboxSize", "bboxDisplay", "visible", "forceOutput", "mustOutput"}
     | {"description", "metadata", "class", "id", "style"}
 )
+TIMELINE = {"key": [], "keyValue": [], "cycleInterval": [1.0]}  # each with its default
 
 
 def authored_text(fields: Fields, name: str) -> str | None:
@@ -30,6 +33,19 @@ def authored_text(fields: Fields, name: str) -> str | None:
     return as_text(sorted(value) if isinstance(value, list) else value)
 
 
+def timeline_text(node: Node) -> str:
+    """The figures of the interpolators and clocks whose events reach a node."""
+    senders = list(dict.fromkeys(node.senders))
+    for sender in senders:
+        senders += [other for other in dict.fromkeys(sender.senders) if other not in senders]
+    figures = []
+    for sender, name in product(senders, TIMELINE):
+        with suppress(*NOT_ITS_TYPE):
+            if (values := array(sender.values[name], float).tolist()) != TIMELINE[name]:
+                figures.append(as_text(values))
+    return " ".join(sorted(figures))
+
+
 def unexamined_of(fields: Fields, entity: Entity) -> Iterator[Unexamined]:
     """Call once all of the node has been read. What a route does at run time is never examined."""
     node = fields.node
@@ -42,7 +58,7 @@ def unexamined_of(fields: Fields, entity: Entity) -> Iterator[Unexamined]:
             yield Unexamined(entity, name, text)
     for name in sorted(node.driven - NOT_PHYSICS):
         if not name.startswith("set_"):
-            yield Unexamined(entity, f"ROUTE to {name}", "")
+            yield Unexamined(entity, f"ROUTE to {name}", timeline_text(node))
 
 
 def content_text(node: Node) -> str:

@@ -88,7 +88,8 @@ _RULES: dict[str, tuple[Severity, str]] = {
     "variant-unpaired": (
         "warning",
         "Only one side has a variant that can change physics, so it was not compared.\n\n"
-        "It is an info if that is the converted side, and an error if nothing else has physics.",
+        "If that is the source, the pair is incomplete, or different if nothing else in it has "
+        "physics. Otherwise it is an info.",
     ),
     "not-expressible": ("info", "The converted format has no place for something in the source."),
     "match-ambiguous": ("warning", "Several bodies fit equally well, so their pairing is a guess."),

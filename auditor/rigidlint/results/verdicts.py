@@ -14,6 +14,7 @@ from rigidlint.results.waivers import Waivers
 from rigidlint.rules.engine import READING_RULES
 
 NAMED_IN_REASON = 3
+NOT_COMPARED = ("not-compared", "variant-unpaired")
 
 
 def show_paths(entry: Entry) -> None:
@@ -40,8 +41,8 @@ def set_file_status(file: FileResult, config: Config) -> None:
 
 def set_pair_status(pair: PairResult) -> None:
     """Unread content puts every difference in doubt. What was only not compared does not."""
-    not_compared = [finding for finding in pair.findings if finding.rule == "not-compared"]
-    others = [finding for finding in pair.findings if finding.rule != "not-compared"]
+    not_compared = [f for f in pair.findings if f.incomplete and f.rule in NOT_COMPARED]
+    others = [f for f in pair.findings if not (f.incomplete and f.rule in NOT_COMPARED)]
     if unread := [finding for finding in others if finding.incomplete]:
         pair.status, pair.reason = "incomplete", unread[0].message
     elif any(finding.severity == "error" for finding in others):

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # These say what could not be read. They always run: `--select` must not turn that into a pass.
 READING_RULES = ("reference-unresolved", "field-invalid")
+# These too find values that no answer can rest on: those that are not finite.
+NUMBER_RULES = ("mass-invalid", "inertia-invalid")
 DRIVEN_NOTE = " This changes at run time, so it is only a starting value."
 
 
@@ -71,7 +73,7 @@ def unread_faults(
     physics: "Physics", rules: Mapping[str, Rule], settings: RuleSettings
 ) -> list[Raised]:
     """What could not be read, for a command whose answer rests on it and so is incomplete."""
-    faults = faults_of(physics, rules, replace(settings, selected=READING_RULES))
+    faults = faults_of(physics, rules, replace(settings, selected=(*READING_RULES, *NUMBER_RULES)))
     return [
         raised._replace(fault=replace(raised.fault, incomplete=True))
         for raised in faults

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from math import hypot
+from math import hypot, isfinite
 from typing import TYPE_CHECKING
 
 from rigidlint.findings.faults import Fault, Faults
@@ -81,7 +81,8 @@ def inertia_invalid(
         hint = (
             suggestion(found, "compute it from the shape. ") + "Check for a slipped decimal point."
         )
-        yield Fault(owner, f"{message} Engines refuse it or replace it.", hint, part.inertia)
+        message += " Engines refuse it or replace it."
+        yield Fault(owner, message, hint, part.inertia, unread=not isfinite(sum(part.inertia.si)))
     for owner, part in inertials(scene):
         if part.axes and not (error := abs(hypot(*part.axes.si) - 1)) <= axes_rounding:
             yield Fault(

@@ -126,7 +126,8 @@ def mass_invalid(scene: Scene, physics: Physics) -> Faults:
     for owner, inertial in inertials(scene):
         if inertial.center and not isfinite(sum(inertial.center.si)):
             message = f"{quote(inertial.center)} is no point, so it has no centre of mass to use."
-            yield Fault(owner, message, "write a finite centre, or leave it out.", inertial.center)
+            hint = "write a finite centre, or leave it out."
+            yield Fault(owner, message, hint, inertial.center, unread=True)
         seen = set()
         for value in (inertial.mass, inertial.density, *inertial.samples):
             if value is None or 0 < value.si < inf or value.field in seen:
@@ -134,7 +135,8 @@ def mass_invalid(scene: Scene, physics: Physics) -> Faults:
             if value.si != 0:
                 seen.add(value.field)
                 message = f"{quote(value)} is not physical. Engines refuse it, or ignore it."
-                yield Fault(owner, message, "write a finite value above 0.", value)
+                hint = "write a finite value above 0."
+                yield Fault(owner, message, hint, value, unread=not isfinite(value.si))
             elif scene.dialect.zero_mass == "invalid":
                 fixed = isinstance(owner, Body) and owner.kind != "dynamic"
                 yield Fault(

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from math import isclose
+from contextlib import suppress
+from math import isclose, isnan
 from typing import NamedTuple
 
 from rigidlint.compare.differences import Difference, Differences
@@ -26,18 +27,21 @@ class Entry(NamedTuple):
 
 def word_of(text: str) -> Word:
     """A number if it is one, so that 1 and 1.0 are the same."""
-    try:
-        return float({"true": "1", "false": "0"}.get(text.lower(), text))
-    except ValueError:
-        return text
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind({"true": "1", "false": "0"}.get(text.lower(), text))
+    return text
+
+
+def same_word(first: Word, second: Word) -> bool:
+    """Whole numbers may be masks, in which every bit counts."""
+    if isinstance(first, str) or isinstance(second, str) or type(first) is type(second) is int:
+        return first == second
+    return isclose(first, second, rel_tol=ROUNDING) or (isnan(first) and isnan(second))
 
 
 def same_words(first: list[Word], second: list[Word]) -> bool:
-    return len(first) == len(second) and all(
-        str(a) == str(b)
-        or (isinstance(a, float) and isinstance(b, float) and isclose(a, b, rel_tol=ROUNDING))
-        for a, b in zip(first, second)
-    )
+    return len(first) == len(second) and all(map(same_word, first, second))
 
 
 def entries_of(counterparts: Counterparts, side: int) -> dict[tuple[Slot, str], list[Entry]]:
@@ -96,9 +100,8 @@ def changed_values(
     for slot, name in before | after:
         ours, theirs = before.get((slot, name), []), after.get((slot, name), [])
         # Where a collider was split or links were merged, a value may be there more or less often.
-        one_each = counterparts.occupants[0][slot] == counterparts.occupants[1][slot] or slot == (
-            "other",
-        )
+        as_many = counterparts.occupants[0][slot] == counterparts.occupants[1][slot]
+        one_each = as_many or slot[0] == "other"
         changed = [
             without_partner(ours, theirs, one_each=one_each),
             without_partner(theirs, ours, one_each=one_each),
@@ -144,7 +147,7 @@ def has_figures(item: Unexamined) -> bool:
     """Whether units or the up axis could matter to it."""
     words = [] if item.refers_to else item.value.split()
     numbers = (word_of(word) for word in words if word.lower() not in ("true", "false"))
-    return any(isinstance(number, float) and number for number in numbers)
+    return any(not isinstance(number, str) and number for number in numbers)
 
 
 def compare_unexamined(pairing: Pairing, known: Sequence[Difference]) -> Differences:

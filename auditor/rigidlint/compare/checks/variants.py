@@ -28,4 +28,5 @@ def compare_variant_sets(pairing: Pairing, chosen: Collection[str]) -> Differenc
                     note=f"Only the {side} file has {names}, which was not compared.",
                     hint="to compare one variant with the other file, choose it with --variant.",
                     once=True,
+                    incomplete=own is ours and source.has_physics,
                 )

@@ -1,6 +1,6 @@
 """Which entity of one scene stands for which of the other, whatever kind it is."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
 from rigidlint.compare.match.matching import UNMATCHED
@@ -25,6 +25,9 @@ class Counterparts:
             for side, sets in zip(pairing.scenes, pairing.collider_sets[0])
             for collider, index in zip(side.colliders, sets.tolist())
         }
+        self.refers_to: dict[Entity, list[str]] = defaultdict(list)
+        for item in (item for side in pairing.scenes for item in side.scene.unexamined):
+            self.refers_to[item.entity] += item.refers_to
         candidates = [{e: self.candidates(e) for e in self.entities(side)} for side in (0, 1)]
         offered = [{slot for slots in own.values() for slot in slots} for own in candidates]
         self.slot: list[dict[Entity, Slot]] = [
@@ -63,7 +66,8 @@ class Counterparts:
             case _:
                 general = ("other",)
         if entity.name.endswith("]"):  # a number stands in for its name
-            return [general]
+            is_plain = general == ("other",)  # such as a tendon, which is known by what it is on
+            return [(*general, "on", *self.refers_to[entity]), general] if is_plain else [general]
         return [(*general, "at", entity.path), (*general, "named", entity.name), general]
 
     def is_gone(self, entity: Entity, side: int) -> bool:
