@@ -101,7 +101,7 @@ def test_an_inline_cycle_is_no_pass(write):
     write("a.x3d", x3d('<Inline url="b.x3d"/>'))
     write("b.x3d", x3d('<Inline url="a.x3d"/>'))
     report = audit(".")
-    assert [file.status for file in report.files] == ["incomplete", "part"]
+    assert [file.status for file in report.files] == ["incomplete", "incomplete"]
     assert "cycle" in report.findings[0].message
 
 

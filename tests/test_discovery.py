@@ -27,8 +27,9 @@ def statuses(report):
         "<!-- ---------- <old> ---------- -->\n",
         f"<!-- {'long ' * 30_000} -->\n",
         "\ufeff",
+        f"<!-- {'x' * 65_524} -->\n",
     ],
-    ids=["version", "blank", "dashes", "long", "mark"],
+    ids=["version", "blank", "dashes", "long", "mark", "across the head"],
 )
 def test_an_odd_prologue_is_read_as_engines_read_it(write, prologue, model):
     write("a.xml", prologue + model)
@@ -50,7 +51,23 @@ def test_a_model_with_a_conflict_or_cut_short_is_unreadable(write, name, model):
         assert statuses(audit(".")) == {name: "unreadable"}
 
 
-@pytest.mark.parametrize("name", ["robots", "a.xml", "a.json", "a.usda"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"<!DOCTYPE robot [<!ENTITY g \"<box size='1 1 1'/>\">]>{URDF}",
+        f'<?xml version="1.0"\n{URDF}',
+        f"Copyright Jo <jo@example.org>\n{MODEL}",
+        '<robot name="r"><material name="x"><color',
+        f"<!-- {'long ' * 30_000} -->{URDF}".encode("utf-16"),
+    ],
+    ids=["entity", "declaration", "text", "cut", "utf-16"],
+)
+def test_no_prologue_hides_a_model(write, content):
+    write("a.xml", content)
+    assert list(statuses(audit("."))) == ["a.xml"]
+
+
+@pytest.mark.parametrize("name", ["robots", "franka.v2", "a.xml", "a.json", "a.usda"])
 def test_a_link_that_leads_nowhere_is_unreadable(write, name):
     write("fine.usda", stage(cube("a")))
     os.symlink("unmounted", name)

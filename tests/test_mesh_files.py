@@ -86,3 +86,33 @@ def test_the_cache_follows_the_file_that_mujoco_opens(write, compiler, file):
     assert audit(path, cache=True).ok
     mesh.write_bytes(b"damaged")
     assert audit(path, cache=True).exit_code == 3
+
+
+def test_the_cache_follows_the_includes_of_an_attached_model(write):
+    mesh = write("sub/meshes/a.stl", BOX.export(file_type="stl"))
+    write("sub/more/assets.xml", '<mujoco><asset><mesh name="m" file="a.stl"/></asset></mujoco>')
+    geom = '<worldbody><body name="b"><geom type="mesh" mesh="m"/></body></worldbody>'
+    write(
+        "sub/b.xml",
+        f'<mujoco><compiler meshdir="meshes"/><include file="more/assets.xml"/>{geom}</mujoco>',
+    )
+    attach = '<worldbody><attach model="s" body="b" prefix="p"/></worldbody>'
+    path = write(
+        "a.xml", f'<mujoco><asset><model name="s" file="sub/b.xml"/></asset>{attach}</mujoco>'
+    )
+    assert audit(path, cache=True).ok
+    mesh.write_bytes(b"damaged")
+    assert audit(path, cache=True).exit_code == 3
+
+
+@pytest.mark.parametrize(("old", "new"), [(" ", "\t"), ("\n", "\n  "), ("\n", "\r\n")])
+def test_other_white_space_in_an_obj(write, old, new):
+    write("a.obj", BOX.export(file_type="obj").replace(old, new))
+    assert audit(write("a.urdf", robot(link("a", INERTIAL + shape("a.obj"))))).ok
+
+
+def test_a_buffer_of_a_gltf_in_another_folder(write):
+    files = trimesh.exchange.gltf.export_gltf(BOX, merge_buffers=True)
+    write("meshes/a.gltf", files["model.gltf"].replace(b"gltf_buffer.bin", b"../my%20box.bin"))
+    write("my box.bin", files["gltf_buffer.bin"])
+    assert audit(write("a.urdf", robot(link("a", INERTIAL + shape("meshes/a.gltf"))))).ok

@@ -88,3 +88,10 @@ def test_a_file_name_starts_no_line_with_a_command(write, start, content, comman
     result = cli(*command, write(f"{start}stop-commands::a.usda", content).name)
     assert "stop-commands" in result.output
     assert not [line for line in result.output.splitlines() if line.strip().startswith("::stop")]
+
+
+@pytest.mark.parametrize("start", ['{"version": 7,', '<<<<<<< HEAD\n{\n"version": 2,'])
+def test_a_baseline_that_cannot_be_read_is_kept_too(write, start):
+    baseline = write("known.json", f'{start}\n"findings": []}}')
+    assert cli("check", write("a.usda", FAULTY), "-j0", "-o", baseline).exit_code == 2
+    assert baseline.read_text().startswith(start)

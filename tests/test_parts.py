@@ -105,3 +105,34 @@ def test_adding_a_file_never_hides_an_invalid_value(home, faulty, additions):
             report = audit(top)
             blamed = {f.file for f in report.findings if f.rule == "mass-invalid"}
             assert (blamed, report.ok) == ({str(files[0])}, False)
+
+
+def test_an_asset_that_a_scene_has_as_a_sublayer(write):
+    write("props/crate.usda", asset())
+    write("scene.usda", user_of("./props/crate.usda", "subLayers"))
+    assert statuses(audit(".")) == {"props/crate.usda": "passed", "scene.usda": "passed"}
+
+
+def robot(mass, geom=""):
+    inertial = f'<inertial pos="0 0 0" mass="{mass}" diaginertia=".004 .004 .004"/>'
+    return f'<mujoco><worldbody><body><freejoint/>{inertial}<geom size=".1" {geom}/></body></worldbody></mujoco>'
+
+
+def test_an_include_is_a_part_if_it_lacks_a_definition_but_not_if_it_is_invalid(write):
+    defaults = '<compiler inertiafromgeom="true"/><default><default class="c"/></default>'
+    write("scene.xml", f'<mujoco>{defaults}<include file="robot.xml"/></mujoco>')
+    for content, status in ((robot(1, 'class="c"'), "part"), (robot(-8), "unreadable")):
+        write("robot.xml", content)
+        assert statuses(audit(".")) == {"robot.xml": status, "scene.xml": "passed"}
+
+
+def test_nothing_is_audited_through_a_file_that_is_unreadable(write):
+    write("scene.xml", '<mujoco><include file="robot.xml"/></mujoco>')
+    write("robot.xml", robot(1)[:-20])
+    assert set(statuses(audit(".")).values()) == {"unreadable"}
+
+
+def test_a_robot_whose_layer_is_missing_keeps_its_verdict(write):
+    write("arm/arm.usda", user_of("./configuration/base.usda"))
+    write("cell.usda", stage(prim("", "arm", metadata="references = @./arm/arm.usda@")))
+    assert statuses(audit("."))["arm/arm.usda"] == "incomplete"

@@ -82,3 +82,11 @@ def test_accepting_one_difference_leaves_the_others(write, how):
     assert loud(diff(*pair)) == ["collider-changed"]
     options = accept(write, how, "collider-changed", "diff", *pair)
     assert "mass-changed" in loud(diff(*pair, **options))
+
+
+def test_an_accepted_layer_stays_accepted_when_more_may_follow_from_it(write):
+    metadata = "metersPerUnit = 1\nsubLayers = [@gone.usda@]"
+    path = write("a.usda", stage(cube("a"), metadata=metadata))
+    cli("check", path, "--write-baseline", "known.json", "-j0")
+    write("a.usda", stage(cube("a"), joint("Fixed", "j", "/a", "/typo"), metadata=metadata))
+    assert loud(audit(path, baseline="known.json")) == ["joint-body-missing"]

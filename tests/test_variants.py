@@ -246,3 +246,12 @@ def test_a_variant_that_only_the_source_has_leaves_the_pair_incomplete(write):
     source = write("a.usda", stage(cube("a"), switch("b", "Cube", ("", ""), (SOLID, ""), at(5))))
     pair = diff(source, write("b.usda", stage(cube("a"))))
     assert (pair.status, loud(pair)) == ("incomplete", ["variant-unpaired"])
+
+
+def test_a_set_that_its_own_variant_authors_again_is_chosen_once(write):
+    write(
+        "part.usda", stage(switch("a", "Cube", ("", ""), (SOLID, "")), metadata='defaultPrim = "a"')
+    )
+    outer = switch("a", "Cube", ("payload = @./part.usda@", ""), (SOLID, ""))
+    scene = rigidlint.load(write("a.usda", stage(outer)))
+    assert [found.variant for (found,) in VariantWalk([scene], {}, {})] == [None, "/a{v=on}"]

@@ -51,7 +51,7 @@ TYPES: dict[str, tuple[type | UnionType, str]] = {
 
 
 def _names(given: str | Iterable[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
+    return [given] if isinstance(given, str) else list(map(str, given))
 
 
 def _text(path: PathLike | None) -> str | None:

@@ -9,8 +9,11 @@ from typing import Any
 from rigidlint.scene import UnreadableError
 
 HEAD_BYTES = 1 << 16
-# Passes over comments and declarations, and captures the name in a start tag.
-FIRST_TAG = re.compile(r"<!--.*?-->|<\?[^>]*>|<([A-Za-z_][\w:.-]*)", re.DOTALL)
+# Passes over comments and entities, and captures the name in a start tag.
+FIRST_TAG = re.compile(
+    r"<!--.*?(?:-->|\Z)|<!ENTITY\s[^\"']*(?:\"[^\"]*\"|'[^']*')|<([A-Za-z_][\w:.-]*)[\s/>]",
+    re.DOTALL,
+)
 COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
 CONFLICT = re.compile(rb"^<{7} ", re.MULTILINE)
 ODD_DECLARATIONS = ("ERR_UNKNOWN_VERSION", "ERR_RESERVED_XML_NAME")  # version 0.0; not at the start
@@ -24,14 +27,12 @@ def decode(data: bytes) -> str:
 def root_tag(path: Path) -> str | None:
     """The name of an XML file's first element, whatever is wrong before it or after it."""
     with path.open("rb") as file:
-        head = file.read(HEAD_BYTES)
-        # A comment that is still open hides tags that are not the root.
-        is_cut = head.rfind(b"<!--") > head.rfind(b"-->") or not re.search(
-            rb"<\0?[A-Za-z]", COMMENT.sub(b"", head)
-        )
-        text = decode(head + file.read() if is_cut else head)
-    names = (found[1] for found in FIRST_TAG.finditer(text) if found[1])
-    return next((name.rpartition(":")[2] for name in names), None)
+        for size in (HEAD_BYTES, -1):
+            file.seek(0)
+            for found in FIRST_TAG.finditer(decode(file.read(size))):
+                if found[1]:
+                    return found[1].rpartition(":")[2]
+    return None
 
 
 def as_robots_read_it(data: bytes) -> bytes:

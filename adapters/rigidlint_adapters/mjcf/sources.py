@@ -12,8 +12,15 @@ from typing import Any
 import mujoco
 from msgspec.structs import replace
 
-from rigidlint.scene import Entity, Location, NotAnAssetError, Reading, UnreadableError
-from rigidlint.scene.spelling import near_match
+from rigidlint.scene import (
+    Entity,
+    InvalidValueError,
+    Location,
+    NotAnAssetError,
+    Reading,
+    UnreadableError,
+)
+from rigidlint.scene.spelling import is_utf8, near_match
 from rigidlint_adapters.common.markup import parse_xml
 
 ASSET_FOLDERS = ("assetdir", "meshdir", "texturedir")
@@ -23,6 +30,7 @@ LISTS = {
     **dict.fromkeys(("equality", "weld", "connect"), "equalities"),
     "body": "bodies",
 }
+INVALID_VALUE = re.compile("negative|inertia must satisfy")  # in MuJoCo's errors
 INERTIAL_FIELDS = ("mass", "inertia", "inertial pos", "inertial quat")
 
 
@@ -60,12 +68,14 @@ class Sources:
         self.assets: list[tuple[str, str]] = []  # the folder of the file that names it, its name
         self.notes: dict[str, dict[int, str]] = {}  # by tag and index
         self.folders = {""}
+        self.homes = [os.path.dirname(self.path)]  # of the model, and of those attached to it
         self.flaw = ""  # why one of the files is not XML
+        self.has_negative_mass = False  # MuJoCo's error for it is that for a missing one
         self.files = [self.path]
         for file in self.files:
             self.scan(file)
         for referrer, name in self.assets:
-            for folder, base in product(self.folders, {referrer, os.path.dirname(self.path)}):
+            for folder, base in product(self.folders, {referrer, *self.homes}):
                 for spelling in spellings(name):
                     self.depend_on(os.path.join(base, folder.replace("\\", "/"), spelling))
 
@@ -87,6 +97,7 @@ class Sources:
             return
         if file == self.path and root.tag == "mujocoinclude":
             raise NotAnAssetError("it is only meant to be included in a model")
+        self.has_negative_mass |= bool(root.xpath("//@mass[. < 0] | //@density[. < 0]"))
         for element in root.iter("*"):
             tag = "joint" if element.tag == "freejoint" else element.tag
             owner = element.getparent() if tag == "inertial" else element
@@ -105,13 +116,15 @@ class Sources:
                 self.assets += [(os.path.dirname(file), name) for name in names]
 
     def follow(self, name: str, referrer: str, *, included: bool) -> None:
-        folders = dict.fromkeys(os.path.dirname(file) for file in (self.path, referrer))
+        folders = dict.fromkeys((*self.homes, os.path.dirname(referrer)))
         for folder, spelling in product(folders, (name, name.replace("\\", "/"))):
             path = os.path.normpath(os.path.join(folder, spelling))
             if self.depend_on(path, part=True) and path not in self.files:
                 self.files.append(path)
                 if included:
                     self.reading.fragments.add(os.path.realpath(path))
+                else:
+                    self.homes.append(os.path.dirname(path))
 
     def why_refused(self, error: Exception) -> str:
         reason = f"MuJoCo refuses it: {' '.join(str(error).split())}"
@@ -125,6 +138,8 @@ class Sources:
     @quietly()
     def compile(self) -> tuple[Any, Any]:
         """The model as written, and as compiled."""
+        if not is_utf8(self.path):
+            raise UnreadableError("MuJoCo cannot open a file whose name is not UTF-8")
         try:
             if self.path.endswith(".xml"):
                 spec = mujoco.MjSpec.from_file(self.path)
@@ -133,7 +148,9 @@ class Sources:
                 spec.modelfiledir = os.path.dirname(self.path) + os.sep
             return spec, without_textures(spec).compile()
         except (ValueError, mujoco.FatalError) as error:
-            raise UnreadableError(self.why_refused(error)) from None
+            is_invalid = self.has_negative_mass or INVALID_VALUE.search(str(error))
+            refusal = InvalidValueError if is_invalid else UnreadableError
+            raise refusal(self.why_refused(error)) from None
 
     def locate(self, spec: Any, entity: Entity, field: str | None) -> Location:
         tag, name, index = entity.origin or ("", "", 0)

@@ -1,10 +1,11 @@
 """URDF, read as it is written, so that no importer's own losses are hidden."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from rigidlint.scene import Format, Reading, Scene
-from rigidlint_adapters.common.markup import root_tag
+from rigidlint_adapters.common.markup import decode, root_tag
 
 
 def read(path: Path, reading: Reading) -> Iterator[Scene]:
@@ -19,7 +20,11 @@ def read(path: Path, reading: Reading) -> Iterator[Scene]:
 
 def holds_urdf(path: Path) -> bool:
     """Other tools have a <robot> root too, such as SRDF and Robot Framework."""
-    return root_tag(path) == "robot" and b"<link" in path.read_bytes().replace(b"\0", b"").lower()
+    if root_tag(path) != "robot":
+        return False
+    text = decode(path.read_bytes()).lower()
+    is_whole = re.search(r"</robot|<robot[^>]*/>", text)
+    return "<link" in text or not is_whole
 
 
 FORMAT = Format(

@@ -1,6 +1,9 @@
 """Finding and loading the mesh files that a robot names."""
 
 import os
+import re
+from codecs import BOM_UTF8
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -11,6 +14,7 @@ from rigidlint.scene import Faces, Mesh, Reading, Shape, UnreadableError
 from rigidlint.scene.spelling import near_match
 from rigidlint_adapters.common.extras import robots_library
 
+INDENT = re.compile(rb"(?<=\n) +")
 NO_FACES = Faces(np.empty((0, 3)), np.empty(0, int), np.empty(0, int))
 UNREAD_MESH = Shape("mesh", mesh=Mesh(lambda: NO_FACES, "filename"))
 
@@ -63,15 +67,17 @@ class MeshFiles:
         return self.loaded[address]
 
     def load(self, trimesh: Any, path: Path) -> Any:
+        def beside(name: str) -> bytes:  # such as the buffers of a glTF file
+            self.reading.require(companion := path.parent / unquote(name))
+            return companion.read_bytes()
+
         resolver = trimesh.resolvers.FilePathResolver(str(path))
-        fetch = resolver.get
-
-        def get(name: str) -> Any:  # such as the buffers of a glTF file
-            self.reading.require(path.parent / unquote(name))
-            return fetch(name)
-
-        resolver.get = get
-        return trimesh.load_mesh(str(path), resolver=resolver, process=False, skip_materials=True)
+        resolver.get = beside
+        kind, data = path.suffix.lower().removeprefix("."), path.read_bytes()
+        if kind == "obj":  # trimesh knows a statement only at the start of a line, before a space
+            data = INDENT.sub(b"", data.removeprefix(BOM_UTF8).replace(b"\t", b" "))
+        options = {"resolver": resolver, "process": False, "skip_materials": True}
+        return trimesh.load_mesh(BytesIO(data), file_type=kind, **options)
 
     def find(self, address: str) -> Path:
         paths = candidates(address, self.robot, self.reading)

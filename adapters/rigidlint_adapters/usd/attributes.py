@@ -20,7 +20,7 @@ from rigidlint.scene.spelling import nearest
 from rigidlint_adapters.common.issues import PendingIssues
 from rigidlint_adapters.common.parameters import is_unit
 from rigidlint_adapters.usd import schema
-from rigidlint_adapters.usd.physics_names import physics_names
+from rigidlint_adapters.usd.physics_names import ROLES, physics_names
 from rigidlint_adapters.usd.schema import FIELDS, Field
 from rigidlint_adapters.usd.traversal import Context
 
@@ -139,7 +139,8 @@ class Attributes:
 
     def issues_of(self, entity: Entity | None) -> list[ReadIssue]:
         """What was met so far, once there is an entity to blame."""
-        for name, guess in self.names.misspelt:
+        has_unknown_schema = self.physics.schemas and self.apis.isdisjoint(ROLES)
+        for name, guess in self.names.misspelt if not has_unknown_schema else ():
             detail = f"{name} is no attribute of UsdPhysics, so engines ignore it."
             self.issues.add(ReadIssueKind.UNKNOWN_FIELD, detail, f"did you mean {guess}?", name)
         for name, guess in self.physics.misspelt:

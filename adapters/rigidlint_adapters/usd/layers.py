@@ -13,6 +13,7 @@ from pxr import Ar, Sdf, Tf, Usd
 
 from rigidlint.scene import Reading, UnreadableError
 from rigidlint.scene.formats import Stamp, stamp
+from rigidlint.scene.spelling import is_utf8
 from rigidlint_adapters.usd.specs import top_arcs
 
 SIGNATURES = {
@@ -60,10 +61,6 @@ def explain_failure(path: str, diagnostics: str) -> str:
         where = f" at line {place[1]} ({place[2].strip()})" if place else ""
         return f"its text is cut short or has a syntax error{where}"
     return "it is truncated or damaged, or was written by a newer version of USD"
-
-
-def is_utf8(path: str) -> bool:
-    return path.encode(errors="replace") == os.fsencode(path)
 
 
 def open_layer(path: str, arguments: dict[str, str]) -> Any:

@@ -93,6 +93,8 @@ def read_mass(attributes: Attributes, animated: bool) -> Inertial | None:
             attributes.issues.clear()
             reason = "is on a prim that is neither a body nor a collider"
             ignore_mass(attributes, reason, "move it to the body or to a collider.")
+        else:
+            attributes.put_back(*attributes.physics.properties)
         if context.nearest_body and inertial.mass:
             context.nearest_body.stray_mass += inertial.mass.si
     return inertial

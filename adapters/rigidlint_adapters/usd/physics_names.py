@@ -10,7 +10,7 @@ from rigidlint_adapters.usd import schema
 # An engine's namespace, or "physics" in any part of a name, as in `drive:angular:physics:damping`.
 PHYSICS = re.compile(
     r"(?i)^(newton|mjc(?!f:)|urdf|drake|warp:|bullet:|Isaac(SurfaceGripper|AttachmentPoint))"
-    r"|(^|:)\w*(physics|physx)\w*(:|$)"
+    r"|physics|physx"
 )
 NOT_PHYSICS = re.compile(
     r"""(?ix)

@@ -11,7 +11,7 @@ from rigidlint_adapters.common.markup import HEAD_BYTES, decode, root_tag
 
 MAX_DECOMPRESSED = 1 << 30
 JSON_HEAD_BYTES = 1 << 22  # searched for the X3D key, which may follow other members
-X3D_KEY = re.compile(r'"X3D"\s*:\s*\{')
+X3D_KEY = re.compile(r'"X3D"\s*:\s*[{<]')  # an object, or the marker of a merge conflict
 GZIP = b"\x1f\x8b"
 PAGES = (".html", ".htm", ".xhtml")
 

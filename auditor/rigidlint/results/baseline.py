@@ -14,7 +14,13 @@ from rigidlint.errors import UsageError
 from rigidlint.findings.records import RANK, Copy, Finding
 from rigidlint.paths import absolute, write_atomically
 from rigidlint.results.reports import Entry
-from rigidlint.results.stored import ANY_FIELD, Record, encode_records, read_records
+from rigidlint.results.stored import (
+    ANY_FIELD,
+    Record,
+    encode_records,
+    read_records,
+    without_affected,
+)
 
 UNREADABLE = "unreadable"  # in place of a rule, for a file that is accepted as it is
 
@@ -41,8 +47,9 @@ def storable(text: str | None) -> str:
 
 def record_of(file: str, finding: Finding, copy: Copy) -> Record:
     key, variant, related = map(storable, (finding.key, finding.variant, copy.related))
-    return Record(
-        file, finding.rule, storable(copy.object), finding.severity, key, variant, related
+    path = storable(copy.object)
+    return without_affected(
+        Record(file, finding.rule, path, finding.severity, key, variant, related)
     )
 
 
@@ -59,10 +66,15 @@ class Baseline:
         """Uses up a record that covers this finding, unless that has become more severe."""
         record = record_of(self.key_of(entry.path), finding, copy)
         severities = ("info", "warning", "error")[RANK[finding.severity] - 1 :]
-        for field, severity, covers in product(
-            (record.field, ANY_FIELD), severities, (False, True)
+        # Format 1 may have it under its layer, which was then judged in place of the asset.
+        layer = self.key_of(finding.file or entry.path)
+        homes = (record.file, False), (record.file, True), (layer, True)
+        for (file, covers), field, severity in product(
+            homes, (record.field, ANY_FIELD), severities
         ):
-            stored = replace(record, field=field, severity=severity, covers_consequences=covers)
+            stored = replace(
+                record, file=file, field=field, severity=severity, covers_consequences=covers
+            )
             if self.unused[stored]:
                 self.unused[stored] -= 1
                 return stored

@@ -1,5 +1,6 @@
 """A baseline as it is stored, and how its older formats are read."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,8 +10,10 @@ from msgspec.structs import replace
 
 from rigidlint.errors import UsageError
 from rigidlint.findings.records import Severity
+from rigidlint.findings.suppression import SUPPRESS_ON_RELATED
 
 VERSION = 2
+HEADER = re.compile(rb'"version"\s*:\s*\d+\s*,.{0,200}"findings"', re.DOTALL)
 ANY_FIELD = "*"  # stands in where format 1 recorded no key
 
 # Format 1 stored the wording of a difference. Most wordings were the key, with spaces for dashes.
@@ -63,8 +66,13 @@ class Stored(Header):
     findings: list[Record]
 
 
+def without_affected(record: Record) -> Record:
+    """What these rules relate is what they put in doubt, which changes as the asset grows."""
+    return replace(record, related="") if record.rule in SUPPRESS_ON_RELATED else record
+
+
 def from_format_1(record: Record) -> Record:
-    record = replace(record, covers_consequences=True)
+    record = replace(without_affected(record), covers_consequences=True)
     if (record.rule, record.field) == ("fault-introduced", "field-invalid"):
         return replace(record, rule="field-invalid", field=ANY_FIELD)  # now under its own name
     if record.rule not in DIFFERENCES_OF_FORMAT_1:
@@ -84,8 +92,10 @@ def from_format_1(record: Record) -> Record:
 
 
 def is_baseline(path: str) -> bool:
-    with suppress(UsageError):
-        read_records(path)
+    """Also one of a later format, or with the markers of a merge conflict."""
+    with suppress(UsageError, OSError), open(path, "rb") as file:
+        if not HEADER.search(file.read(1000)):
+            read_records(path)
         return True
     return False
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from mimetypes import MimeTypes
 from typing import NamedTuple
 
 from rigidlint.config.lookup import Configs
@@ -12,7 +13,7 @@ from rigidlint.run.sources import format_of
 from rigidlint.scene.formats import is_lfs_pointer
 
 NEVER_ASSETS = ("__MACOSX", "__pycache__", "node_modules")
-FILE_SUFFIX = re.compile(r"\.[a-z]\w{0,4}$|\.so[.\d]*$", re.IGNORECASE)
+FILE_SUFFIX = re.compile(r"(?i)\.(md|rst|ya?ml|toml|cfg|log|mtl|mdl|exr|hdr|so[.\d]*)$")
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
@@ -31,13 +32,20 @@ def require_existing(path: str) -> None:
         raise UsageError(f"{path} does not exist") from None
 
 
+def is_named_as_a_file(name: str) -> bool:
+    """A dot alone does not tell: `franka.v2` may be a folder."""
+    companions = tuple(suffix for found in formats() for suffix in found.companion_suffixes)
+    is_known = MimeTypes().guess_type(name)[0] or FILE_SUFFIX.search(name)
+    return bool(is_known) or name.lower().endswith(companions)
+
+
 def may_hide_a_scene(entry: os.DirEntry[str]) -> bool:
     """Whether something that is in no known format may be a scene, or a folder of them, unseen."""
     has_shared_suffix = any(entry.name.lower().endswith(f.shared_suffixes) for f in formats())
     if not (has_shared_suffix or entry.is_symlink()):
         return False
     if not os.access(entry, os.R_OK):  # a link that leads nowhere may have led to a folder
-        return has_shared_suffix or not FILE_SUFFIX.search(entry.name)
+        return has_shared_suffix or not is_named_as_a_file(entry.name)
     return has_shared_suffix and is_lfs_pointer(entry.path)
 
 

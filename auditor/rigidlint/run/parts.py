@@ -1,8 +1,10 @@
 """Which files are assets, and which are only parts of another."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
+from pathlib import Path
 
 from rigidlint.config.lookup import Configs
 from rigidlint.findings.records import Finding
@@ -12,9 +14,23 @@ from rigidlint.run.discovery import Target
 from rigidlint.run.runner import Runner
 from rigidlint.run.tasks import Outcome, Task
 
+LAYER_FOLDER = re.compile(r"(?i)config\w*|payloads?|(sub)?layers|subusds|variants")
+
 
 def lies_in(path: str, folder: str) -> bool:
     return path.startswith(os.path.join(folder, ""))
+
+
+def is_filed_under(layer: str, asset: str) -> bool:
+    """Whether a layer lies below an asset, and its folder or name says that it is its own."""
+    if not lies_in(os.path.dirname(layer), home := os.path.dirname(asset)):
+        return False
+    folder, name = Path(layer).relative_to(home).parts[0], Path(layer).stem
+    return bool(LAYER_FOLDER.fullmatch(folder)) or name.startswith(Path(asset).stem)
+
+
+def is_unreadable(outcome: Outcome) -> bool:
+    return bool(outcome.file and outcome.file.status == "unreadable")
 
 
 def origin_of(finding: Finding) -> Hashable:
@@ -27,7 +43,7 @@ class Usage:
     """Who uses whom among the files of a run. A file is known by its place in `targets`.
 
     A file that another uses is a part if it is no asset when read alone. It is also one if it is a
-    layer of its user, and lies in a folder below, as `configuration/` and `Payload/` do.
+    layer of its user, and is filed under that, as in `configuration/` or `Payload/`.
     """
 
     def __init__(self, targets: list[Target], outcomes: list[Outcome], configs: Configs) -> None:
@@ -56,9 +72,12 @@ class Usage:
 
     def is_part_of(self, index: int, user: int) -> bool:
         outcome = self.outcomes[index]
-        if outcome.file and outcome.file.status == "unreadable":
-            return self.targets[index].real in self.outcomes[user].fragments
-        if not outcome.has_objects:
+        if is_unreadable(self.outcomes[user]):  # nothing was audited through it
+            return False
+        if is_unreadable(outcome):
+            is_pasted = self.targets[index].real in self.outcomes[user].fragments
+            return is_pasted and not outcome.is_invalid
+        if not (outcome.has_objects or outcome.has_unread_layers):
             return True
         path, folder = self.targets[index].real, os.path.dirname(self.targets[user].real)
         if not self.same_configuration(index, user):
@@ -66,7 +85,7 @@ class Usage:
         if user in self.asset:  # what lies beside an internal layer is internal too
             home = os.path.dirname(self.targets[self.asset[user]].real)
             return folder != home and lies_in(folder, home) and lies_in(path, folder)
-        return path in self.outcomes[user].layers and lies_in(os.path.dirname(path), folder)
+        return path in self.outcomes[user].layers and is_filed_under(path, self.targets[user].real)
 
     def same_configuration(self, first: int, second: int) -> bool:
         ours, theirs = (self.configs.for_source(self.targets[i].path) for i in (first, second))

@@ -20,7 +20,14 @@ from rigidlint.rules.settings import RuleSettings
 from rigidlint.run.digests import Digests, digests_of
 from rigidlint.run.sources import format_name, read_scenes
 from rigidlint.run.variants import Offered, VariantWalk
-from rigidlint.scene import NotAnAssetError, Reading, Scene, UnreadableError
+from rigidlint.scene import (
+    InvalidValueError,
+    NotAnAssetError,
+    Reading,
+    ReadIssueKind,
+    Scene,
+    UnreadableError,
+)
 
 if TYPE_CHECKING:
     from rigidlint.compare.match.pairing import Pairing
@@ -34,10 +41,19 @@ class Outcome(Struct):
     layers: list[str] = []
     fragments: list[str] = []
     has_objects: bool = False  # bodies or colliders, in any variant
+    has_unread_layers: bool = False  # which may hold some
     skipped: bool = False  # it is no asset, for the reason that its result gives
+    is_invalid: bool = False  # it is unreadable, and no file that includes it can mend that
     used: list[str] = []  # the other files that were looked for
     offered: Offered = {}  # filled only where variants were asked for
     digests: Digests | None = None  # None where the outcome must not be reused
+
+    def note(self, scene: Scene) -> None:
+        """Learn from one variant whether the file is an asset."""
+        if not scene.is_fragment:
+            self.has_objects |= bool(scene.bodies or scene.colliders)
+            kinds = (issue.kind for issue in scene.read_issues)
+            self.has_unread_layers |= ReadIssueKind.UNOPENED in kinds
 
 
 class Task(Struct, kw_only=True):
@@ -59,6 +75,7 @@ class Task(Struct, kw_only=True):
         except UnreadableError as error:
             outcome = self.failure(str(error))
             outcome.skipped = isinstance(error, NotAnAssetError)
+            outcome.is_invalid = isinstance(error, InvalidValueError)
         except MemoryError:
             return self.failure("there is not enough memory for it")
         except Exception as error:
@@ -80,10 +97,6 @@ def physics_of(scene: Scene) -> "Physics":
     from rigidlint.physics import Physics
 
     return Physics(scene)
-
-
-def has_objects(scene: Scene) -> bool:
-    return bool(scene.bodies or scene.colliders) and not scene.is_fragment
 
 
 class SurveyTask(Task, kw_only=True):
@@ -112,11 +125,10 @@ class SurveyTask(Task, kw_only=True):
 
     def perform(self, reading: Reading) -> Outcome:
         scenes = self.scenes(reading, {})
-        result = self.survey(next(scenes))
-        has_shapes = [has_objects(scene) for scene in scenes]  # variants may have parts too
-        return Outcome(
-            result, has_objects=bool(result.bodies or result.colliders) or any(has_shapes)
-        )
+        outcome = Outcome(self.survey(first := next(scenes)))
+        for scene in chain([first], scenes):  # variants may have parts too
+            outcome.note(scene)
+        return outcome
 
 
 class CheckTask(SurveyTask, kw_only=True):
@@ -130,7 +142,7 @@ class CheckTask(SurveyTask, kw_only=True):
 
         def noted(variant: "Physics") -> "Physics":
             result.status = "passed" if variant.scene.has_physics else result.status
-            outcome.has_objects |= has_objects(variant.scene)
+            outcome.note(variant.scene)
             unexamined.add(variant.scene)
             return variant
 

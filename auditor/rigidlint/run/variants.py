@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rigidlint.errors import UsageError, unknown
-from rigidlint.scene import Body, Choice, ReadIssue, ReadIssueKind, Scene, VariantSet
+from rigidlint.scene import Choice, Joint, ReadIssue, ReadIssueKind, Scene, VariantSet
 from rigidlint.scene.variants import paired_sets
 
 MAX_SELECTIONS = 256  # besides the file's own
@@ -80,29 +80,26 @@ def paths_above(path: str) -> Iterator[str]:
 class Influence:
     """Which variant sets of a scene can act together, so that they must be tried in combination.
 
-    Two can if one lies on or under the other, or if joints connect the bodies that they hold.
+    Two can if one lies on or under the other, or if one joint holds bodies of both.
     """
 
     def __init__(self, scene: Scene) -> None:
-        from rigidlint.physics.graph import JointGraph
+        # By path, the joints that are at or below it, or that hold a body which is.
+        self.below: dict[str, set[Joint]] = defaultdict(set)
+        self.holding: dict[str, set[Joint]] = defaultdict(set)  # by the path of a body
+        for joint in scene.joints:
+            for body in joint.bodies:
+                self.holding[body.path].add(joint)
+            for path in (joint.path, *(body.path for body in joint.bodies)):
+                for above in paths_above(path):
+                    self.below[above].add(joint)
 
-        mechanism_of = JointGraph(scene).mechanisms
-        self.bodies = {body.path: mechanism_of[body] for body in scene.bodies}
-        self.below: dict[str, set[Body | None]] = defaultdict(set)
-        held = [
-            *((body.path, body) for body in scene.bodies),
-            *((j.path, b) for j in scene.joints for b in j.bodies),
-        ]
-        for path, body in held:
-            for above in paths_above(path):
-                self.below[above].add(mechanism_of[body])
-
-    def mechanisms(self, path: str) -> set[Body | None]:
-        return self.below[path] | {self.bodies[p] for p in paths_above(path) if p in self.bodies}
+    def joints(self, path: str) -> set[Joint]:
+        return self.below[path].union(*(self.holding[above] for above in paths_above(path)))
 
     def connects(self, first: str, second: str) -> bool:
         nested = first == second or is_below(first, second) or is_below(second, first)
-        return nested or not self.mechanisms(first).isdisjoint(self.mechanisms(second))
+        return nested or not self.joints(first).isdisjoint(self.joints(second))
 
 
 def shared_sets(scenes: Sequence[Scene]) -> list[Sequence[VariantSet]]:
@@ -123,13 +120,19 @@ class VariantWalk:
         """The sets that `wanted` names keep that variant throughout."""
         self.start, self.pins = zip(*(pinned(scene, wanted, offered) for scene in scenes))
         self.wanted = wanted
+        self.sites: dict[Hashable, Hashable] = {}
         self.waiting: deque[tuple[Selection, VariantSet]] = deque()
         # What one copy of an asset has selected need not be tried on another.
         self.seen: set[Hashable] = {
-            frozenset({(tuple(found.site for found in sets), sets[0].selected)})
+            frozenset({(self.site_of(sets), sets[0].selected)})
             for sets in shared_sets(self.start)
             if len({found.selected for found in sets}) == 1
         }
+
+    def site_of(self, sets: Sequence[VariantSet]) -> Hashable:
+        """As it was first met: a choice can bring in more layers that author the same set."""
+        place = sets[0].path, sets[0].name
+        return self.sites.setdefault(place, tuple(found.site for found in sets))
 
     def __iter__(self) -> Iterator[Sequence[Scene]]:
         yield self.start
@@ -156,7 +159,7 @@ class VariantWalk:
         options = [
             (sets, site)
             for sets in shared_sets(scenes)
-            if (site := tuple(found.site for found in sets)) not in chosen
+            if (site := self.site_of(sets)) not in chosen
             if sets[0].name not in self.wanted
         ]
         made = selection.choices[0]

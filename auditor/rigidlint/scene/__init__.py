@@ -1,7 +1,13 @@
 """The scene graph that every format becomes: plain records, in SI units."""
 
 from rigidlint.scene.dialect import Dialect, Remedies
-from rigidlint.scene.formats import Format, NotAnAssetError, Reading, UnreadableError
+from rigidlint.scene.formats import (
+    Format,
+    InvalidValueError,
+    NotAnAssetError,
+    Reading,
+    UnreadableError,
+)
 from rigidlint.scene.graph import (
     Approximation,
     Articulation,
@@ -55,6 +61,7 @@ __all__ = [
     "Format",
     "Geometry",
     "Inertial",
+    "InvalidValueError",
     "Joint",
     "JointKind",
     "Location",

@@ -25,6 +25,10 @@ class NotAnAssetError(UnreadableError):
     """A file only looks like a scene, as a template does. In a folder it is skipped."""
 
 
+class InvalidValueError(UnreadableError):
+    """A file is refused for a value that is invalid in whatever other file includes it."""
+
+
 def is_lfs_pointer(path: str) -> bool:
     with suppress(OSError, ValueError):
         if os.path.isfile(path):

@@ -23,3 +23,7 @@ def near_match(path: str | Path) -> str | None:
     except (OSError, ValueError):
         return None
     return top if os.path.exists(top) else None
+
+
+def is_utf8(path: str) -> bool:
+    return path.encode(errors="replace") == os.fsencode(path)
