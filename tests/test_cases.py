@@ -16,12 +16,12 @@ ALSO = {
     "bad20": ["solver-parameter-range"] * 4,  # five are
     "bad22": LIGHTER_THAN_AIR,
     "bad25": ["joint-parameter-range"],  # two are
+    "bad26": ["articulation-invalid"],  # PhysX takes no distance joint into an articulation
     "bad34": [
         "bodies-overlap",
         "body-nested-unjointed",
         *LIGHTER_THAN_AIR * 2,
     ],  # one cube in another
-    "bad36": LIGHTER_THAN_AIR * 2,
     "bad38": LIGHTER_THAN_AIR,
     "bad41": LIGHTER_THAN_AIR,
     "bad42": ["mass-unresolvable"],  # RB.011 is reported whenever it holds

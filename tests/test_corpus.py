@@ -51,7 +51,7 @@ def test_only_true_errors(results):
             )
     assert errors == {
         ("allegro_hand_right.usda", "inertia-invalid"): 13,
-        ("allegro_hand_description_right.urdf", "inertia-invalid"): 13,
+        ("allegro_hand_description_right.urdf", "inertia-invalid"): 9,  # four more are welded
         ("cf2.usdc", "mass-unresolvable"): 4,
         ("SingleHingeJoint.x3d", "joint-axis-invalid"): 2,
         ("Nodes.x3dv", "joint-body-missing"): 6,  # every node once, with no fields
@@ -66,7 +66,7 @@ def test_urdf_findings_have_their_lines(corpus):
     (path,) = corpus.glob("conversions/source/allegro/*/*.urdf")
     lines = path.read_text().splitlines()
     findings = audit(path, select="inertia-invalid").findings
-    assert len(findings) == 13
+    assert sum(finding.count for finding in findings) == 13
     assert all("<inertia " in lines[finding.line - 1] for finding in findings)
 
 

@@ -43,7 +43,8 @@ def case(name):
         ),
         *((name, [1000]) for name in ["m32", "m40", "m41", "m43", "m46"]),
         *((name, [300]) for name in ["m04", "m05", "m06", "m07"]),
-        *((name, [0]) for name in ["m17", "m25", "m37", "m39", "m47"]),
+        *((name, [0]) for name in ["m17", "m25", "m37", "m47"]),
+        ("m39", [1000]),  # CollisionAPI on a group, as PhysX reads it
         *((name, [1000, 1000]) for name in ["m20", "m21", "m31"]),
         *{
             "m02": [0.001],
@@ -82,7 +83,7 @@ def test_authored_inertias_are_kept():
 
 
 @pytest.mark.parametrize(
-    ("name", "gravity"), [("g_default", 9.81), ("g_cm", 9.81), ("g_neg", 9.81), ("g_zero", 0)]
+    ("name", "gravity"), [("g_default", 9.81), ("g_cm", 9.81), ("g_neg", 5), ("g_zero", 0)]
 )
 def test_gravity(name, gravity):
     assert np.linalg.norm(case(name).worlds[0].gravity) == pytest.approx(gravity)

@@ -18,7 +18,7 @@ def usd_scene(place="", text=""):
     def lines(name):
         return text if name == place else ""
 
-    hinge_apis = "PhysicsDriveAPI:angular PhysxJointAPI"
+    hinge_apis = "PhysicsDriveAPI:angular PhysxJointAPI PhysxJointAxisAPI:angular"
     return stage(
         prim("PhysicsScene", "world", "PhysxSceneAPI", lines("world")),
         prim("Material", "m", "Material", lines("material")),
@@ -62,6 +62,8 @@ def usd_cases():
         yield name, case(usd_place(name), text)
     for name in [*usd.AXIS_FIELDS, *(f"drive:angular:physics:{key}" for key in usd.DRIVE_FIELDS)]:
         yield name, case("joint", f"float {name} = 7")
+    for key in usd.PHYSX_AXIS_FIELDS:
+        yield key, case("joint", f"float physxJointAxis:angular:{key} = 7")
     leader = "rel newton:mimicJoint = </robot/j>"
     servo = 'token mjc:biasType = "affine"\ndouble[] mjc:gainPrm = [5]\ndouble[] mjc:biasPrm = [0, {}, {}]'
     yield usd.GRAVITY, case("world", f"float {usd.GRAVITY} = 3")

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import rigidlint
-from helpers import ROOT, SCENES, audit, cli, cube, prim, run, stage
+from helpers import ROOT, SCENES, audit, cli, cube, loud, prim, run, stage
 
 STORED = ROOT / "tests" / "stored"
 PAIR = STORED / "source", STORED / "converted"
@@ -16,7 +16,7 @@ def records(path):
 
 def test_a_baseline_of_check():
     report = audit(SCENES / "arm_faulty.usda", baseline=STORED / "baseline-1.json")
-    assert (report.findings, report.baselined) == ([], 3)
+    assert (loud(report), report.baselined) == ([], 3)
 
 
 def test_a_baseline_of_diff():

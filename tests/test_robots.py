@@ -68,7 +68,8 @@ def test_joint_types(write, kind, freedoms):
         ),
     )
     (found,) = rigidlint.load(path).joints
-    assert (len(found.axes), found.mimics[0].ratio, problems(path)) == (freedoms, 2, [])
+    assert (len(found.axes), found.mimics[0].ratio) == (freedoms, 2)
+    assert problems(path) == ["mimic-invalid"]  # it names itself
 
 
 @pytest.mark.parametrize(

@@ -173,7 +173,7 @@ A, B = cube("a"), cube("b", 0.05)
             ],
             True,
         ),
-        ([A, B, group("g", "/a", INVERTED), group("h", "/b")], False),
+        ([A, B, group("g", "/a", INVERTED), group("h", "/b")], True),  # in PhysX
         ([cube("a", 0, KINEMATIC), cube("b", 0.05, KINEMATIC)], False),
         ([cube("a", 0, KINEMATIC), B], True),
         ([A, prim("Plane", "ground", "Collision")], True),

@@ -51,7 +51,7 @@ UNEXAMINED = {
     ),
     "state:angular:physics:velocity": usd_hinge("float state:angular:physics:velocity = %", apis="PhysicsJointStateAPI:angular"),
     "mjc:gear": usd(more=[prim("MjcActuator", "m", "", "rel mjc:target = </a>", "double[] mjc:gear = [%]")]),
-    "PhysicsCollisionAPI on Xform": usd(more=[prim("Xform", "g", "Collision", at(9), prim("Cube", "c", "", "double size = %"))]),
+    "PhysicsCollisionAPI on NurbsPatch": usd(more=[prim("NurbsPatch", "g", "Collision", "double2 uRange = (0, %)")]),
     "contact/lateral_friction/@value": urdf(link='<contact><lateral_friction value="%"/></contact>'),
     "safety_controller/@k_velocity": urdf(joint='<safety_controller k_velocity="%"/>'),
     "dynamics/@spring": urdf(joint='<dynamics damping="1" spring="%"/>'),

@@ -11,12 +11,14 @@ from rigidlint.errors import OptionError, UsageError, unknown
 from rigidlint.findings.records import RANK
 from rigidlint.results.baseline import BaselineFiles
 from rigidlint.results.reports import DiffReport, Report
+from rigidlint.rules.catalogue import PROFILES
 from rigidlint.run.auditing import audit_sources
 from rigidlint.run.diffing import diff_sources
 from rigidlint.run.runner import DEFAULT_TIMEOUT, Runner
 from rigidlint.run.sources import format_for, read_scenes
 from rigidlint.run.variants import Offered, pinned, require_offered
 from rigidlint.scene import Reading, Scene, UnreadableError
+from rigidlint.scene.engines import ENGINES
 
 PathLike = str | os.PathLike[str]
 
@@ -128,10 +130,14 @@ def load(
     *,
     packages: Mapping[str, PathLike] | None = None,
     variants: Mapping[str, str] | None = None,
+    profile: str | None = None,
 ) -> Scene:
     """The scene graph of a file, a `Usd.Stage` or an `x3d.X3D`. Raises `UnreadableError`."""
     given = _source(source)
-    reading = Reading({name: os.fspath(folder) for name, folder in (packages or {}).items()})
+    if profile and profile not in PROFILES:
+        raise unknown("profile", profile, PROFILES)
+    folders = {name: os.fspath(folder) for name, folder in (packages or {}).items()}
+    reading = Reading(folders, ENGINES.get(profile or ""))
     offered: Offered = {}
     try:
         scene, _ = pinned(next(read_scenes(given, reading)), variants or {}, offered)

@@ -38,6 +38,7 @@ class Actuator(Struct):
     bias: Sequence[float]
     force_range: Range
     control_range: Range
+    integrates: bool = False  # its control is the speed of its target
 
     @property
     def is_motor(self) -> bool:
@@ -49,6 +50,11 @@ class Actuator(Struct):
         """Whether `drive_settings` tells its gain and bias: a motor, or a usual servo."""
         offset, position, speed = self.bias
         return self.is_motor or (not offset and self.gain == -(position or speed))
+
+    @property
+    def is_position_servo(self) -> bool:
+        """Whether its control, over its gear, is where it sends its joint."""
+        return bool(self.bias[1] and self.gear) and self.is_plain and not self.integrates
 
     @property
     def scales_target(self) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from rigidlint.scene import Entity, ReadIssue, ReadIssueKind
+from rigidlint.scene import Engines, Entity, ReadIssue, ReadIssueKind
 
 
 class PendingIssues(list[ReadIssue]):
@@ -18,9 +18,17 @@ class PendingIssues(list[ReadIssue]):
         remedy: str,
         field: str | None = None,
         origin: Any = None,
+        *,
+        engines: Engines = (),
+        shared_cause: str | None = None,
     ) -> None:
         """`origin` is where it was authored, if that may not be the entity's own origin."""
-        self.append(ReadIssue(kind, Entity(path="", origin=origin), detail, remedy, field))
+        waiting = Entity(path="", origin=origin)
+        self.append(
+            ReadIssue(
+                kind, waiting, detail, remedy, field, engines=engines, shared_cause=shared_cause
+            )
+        )
 
     def is_invalid(self, field: str) -> bool:
         """Whether this field was found to be unreadable."""

@@ -1,6 +1,7 @@
 """The MJCF attributes that become settings."""
 
 from rigidlint.scene import Dialect, Parameter, Quantity
+from rigidlint.scene.engines import MUJOCO
 from rigidlint_adapters.common import parameters as common
 from rigidlint_adapters.common.actuators import ACTUATOR_FIELDS
 
@@ -23,6 +24,12 @@ JOINT_FIELDS = {
     "actuatorfrcrange": common.EFFORT_LIMIT,
     "springref": common.REST,
 }
+# By integrator, the gains that it steps explicitly. The others are not judged.
+EXPLICIT_GAINS = {
+    "euler": (Quantity.STIFFNESS, Quantity.SPRING, Quantity.DRIVE_DAMPING),
+    "implicit": (Quantity.STIFFNESS, Quantity.SPRING),
+    "implicitfast": (Quantity.STIFFNESS, Quantity.SPRING),
+}
 SERVO_FIELDS = {"ref": common.TARGET}  # a servo at rest pulls to 0, wherever the joint starts
 # The three numbers of a geom's `friction`, each with its default.
 FRICTIONS = {
@@ -44,6 +51,7 @@ DIALECT = Dialect(
     name="MJCF",
     zero_mass="massless",
     has_kinematic=True,
+    engines=(MUJOCO,),
     fields=[
         *(field for table in _TABLES for field in table.items()),
         *(("friction", parameter) for parameter in FRICTIONS),

@@ -6,18 +6,18 @@ from math import degrees
 
 import numpy as np
 
-from rigidlint.scene import Attachment, Axis, Joint, Mimic, Value
+from rigidlint.scene import Attachment, Axis, Command, Joint, Keyframe, Mimic, Value
 from rigidlint.scene.poses import IDENTITY
 from rigidlint_adapters.common.actuators import UNLIMITED, Actuator, Range, drive_settings
 from rigidlint_adapters.common.frames import free_axes
 from rigidlint_adapters.mjcf.compiled import CompiledModel, identity, nonzero
 from rigidlint_adapters.mjcf.fields import JOINT_FIELDS, SERVO_FIELDS
 
-# mjtJoint, mjtEq, mjtTrn, mjtBias and mjtObj
+# mjtJoint, mjtEq, mjtTrn, mjtBias, mjtDyn and mjtObj
 FREE, BALL, SLIDE, HINGE = range(4)
 CONNECT, WELD, COUPLE = range(3)
 JOINT_TRANSMISSIONS = (0, 1)
-AFFINE = 1
+AFFINE = INTEGRATOR = 1
 SITE = 6
 
 
@@ -95,6 +95,7 @@ def tree_joints(compiled: CompiledModel) -> Iterator[tuple[int | None, Joint]]:
                         ),
                         axes=read_axes(compiled, index),
                         adds_mobility=True,
+                        collides=compiled.is_off("FILTERPARENT"),
                     ),
                 )
 
@@ -112,12 +113,17 @@ def add_actuators(compiled: CompiledModel, joints: dict[int, Joint]) -> None:
                     bias=view.biasprm[:3].tolist() if view.biastype[0] == AFFINE else (0, 0, 0),
                     force_range=bounds(view.forcelimited[0], view.forcerange),
                     control_range=bounds(view.ctrllimited[0], view.ctrlrange),
+                    integrates=view.dyntype[0] == INTEGRATOR,
                 )
                 acting[target, axis].append(actuator)
                 compiled.actuators[index] = actuator
     for (target, axis), actuators in acting.items():
         axis.settings += drive_settings(actuators, "")
         start = float(model.qpos0[model.jnt_qposadr[target]])
+        for servo in (a for a in actuators if a.is_position_servo and a.control_range != UNLIMITED):
+            lower, upper = sorted(end / servo.gear - start for end in servo.control_range)
+            source = f"the control range of {servo.name}"
+            axis.commands.append(Command(source, lower, upper, "ctrlrange"))
         if start and model.jnt_type[target] != BALL and any(a.bias[1] for a in actuators):
             axis.settings += nonzero(SERVO_FIELDS, {"ref": -start})
 
@@ -130,7 +136,7 @@ def equality_joints(compiled: CompiledModel, joints: dict[int, Joint]) -> Iterat
         if kind == COUPLE and model.eq_active0[index]:
             leader = joints[second].path if second in joints else ""
             offset, ratio, *higher = data[:5] if leader else (data[0], 0.0)
-            joints[first].mimics.append(Mimic(leader, ratio, offset, tuple(higher)))
+            joints[first].mimics.append(Mimic(leader, ratio, offset, tuple(higher), "polycoef"))
             compiled.entities["equality", index] = joints[first]
         if kind not in (CONNECT, WELD):
             continue
@@ -155,6 +161,27 @@ def equality_joints(compiled: CompiledModel, joints: dict[int, Joint]) -> Iterat
             closes_loop=True,
         )
         yield joint
+
+
+def keyframes(compiled: CompiledModel) -> Iterator[Keyframe]:
+    """Of the hinges and sliders. A key that sets no control has no targets."""
+    model = compiled.model
+    joints = {
+        i: j for (tag, i), j in compiled.entities.items() if tag == "joint" and isinstance(j, Joint)
+    }
+    single = {index: joint.axes[0] for index, joint in joints.items() if len(joint.axes) == 1}
+    for index in range(model.nkey):
+        key, found = model.key(index), Keyframe(**identity("key", model.key(index).name, index))
+        for joint, axis in single.items():
+            place = model.jnt_qposadr[joint]
+            found.positions[axis] = float(key.qpos[place] - model.qpos0[place])
+        is_plain = key.ctrl.any() and len(key.ctrl) == len(model.actuator_trntype)
+        for number, servo in compiled.actuators.items() if is_plain else ():
+            if servo.is_position_servo and (joint := model.actuator_trnid[number, 0]) in single:
+                start = model.qpos0[model.jnt_qposadr[joint]]
+                found.targets[single[joint]] = float(key.ctrl[number] / servo.gear - start)
+        if (key.qpos != model.qpos0).any() or found.targets:
+            yield found
 
 
 def read_joints(compiled: CompiledModel) -> list[Joint]:

@@ -1,10 +1,12 @@
 """A compiled MuJoCo model as a scene, in its reference pose."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import mujoco
 import numpy as np
 
 from rigidlint.scene import (
@@ -12,13 +14,17 @@ from rigidlint.scene import (
     Body,
     BodyKind,
     Collider,
+    ContactPair,
     Faces,
     Filter,
     Geometry,
     Inertial,
     Material,
     Mesh,
+    Quantity,
     Reading,
+    ReadIssue,
+    ReadIssueKind,
     Scene,
     Setting,
     Shape,
@@ -29,13 +35,15 @@ from rigidlint.scene import (
 from rigidlint.scene.poses import IDENTITY, pose, quaternion_matrix
 from rigidlint_adapters.common.grids import grid_quads
 from rigidlint_adapters.mjcf import fields
+from rigidlint_adapters.mjcf.authored import plain
 from rigidlint_adapters.mjcf.compiled import CompiledModel, identity, nonzero
-from rigidlint_adapters.mjcf.joints import FREE, read_joints
+from rigidlint_adapters.mjcf.joints import FREE, keyframes, read_joints
 from rigidlint_adapters.mjcf.sources import Sources
 from rigidlint_adapters.mjcf.unexamined import Leftovers
 
 PLANE, HEIGHT_FIELD, SPHERE, CAPSULE, ELLIPSOID, CYLINDER, BOX, MESH = range(8)  # mjtGeom
-DEFAULT_ITERATIONS, DEFAULT_STEP = 100, 0.002
+DEFAULT_ITERATIONS, DEFAULT_STEP, WATER = 100, 0.002, 1000
+LOOKS_SHARE = 0.1  # of the authored mass
 
 
 class ModelReader:
@@ -73,6 +81,16 @@ class ModelReader:
                 frozenset(c for c in scene.colliders if c.body is body) for body in sides
             )
             scene.filters.append(Filter(first, second))
+        colliders = {
+            row: c
+            for (tag, row), c in self.compiled.entities.items()
+            if tag == "geom" and isinstance(c, Collider)
+        }
+        for rows in zip(model.pair_geom1.tolist(), model.pair_geom2.tolist()):
+            if not self.compiled.is_off("CONTACT"):
+                scene.contact_pairs.append(ContactPair(*map(colliders.__getitem__, rows)))
+        scene.keyframes = list(keyframes(self.compiled))
+        scene.read_issues += self.weighed_looks()
         scene.unexamined = Leftovers(self.compiled).collect()
         return scene
 
@@ -85,6 +103,7 @@ class ModelReader:
             name="option",
             origin=("option", "", 0),
             gravity=Value(gravity, "gravity", authored=gravity != (0, 0, -9.81)),
+            explicit_gains=self.explicit_gains(),
             settings=[
                 *nonzero(
                     fields.MEDIUM_FIELDS,
@@ -100,6 +119,13 @@ class ModelReader:
                 ),
             ],
         )
+
+    def explicit_gains(self) -> tuple[Quantity, ...]:
+        """None are judged where inertia or damping reaches joints in ways that are not examined."""
+        others = (*self.spec.actuators, *self.spec.tendons)
+        if any(np.any(other.armature) or np.any(other.damping) for other in others):
+            return ()
+        return fields.EXPLICIT_GAINS.get(plain(mujoco.mjtIntegrator(self.model.opt.integrator)), ())
 
     def add_bodies(self) -> None:
         model = self.model
@@ -148,6 +174,23 @@ class ModelReader:
             inertia=Value((x, 0, 0, 0, y, 0, 0, 0, z), "inertia", moments, authored),
             axes=Value(tuple(model.body_iquat[row].tolist()), "inertial quat", None, authored),
         )
+
+    def weighed_looks(self) -> Iterator[ReadIssue]:
+        for written in (body for body in self.spec.bodies[1:] if not body.explicitinertial):
+            solids = [g for g in written.geoms if ("geom", g.id) in self.compiled.entities]
+            stated = sum(geom.mass for geom in written.geoms if not np.isnan(geom.mass))
+            unweighed = [geom for geom in written.geoms if np.isnan(geom.mass) and geom.density]
+            added = self.model.body_mass[written.id] - stated
+            is_by_default = all(g not in solids and g.density == WATER for g in unweighed)
+            if solids and is_by_default and added > LOOKS_SHARE * stated > 0:
+                detail = (
+                    f"Its colliders author {stated:.4g} kg, and geoms that touch nothing add "
+                    f"{added:.4g} kg at the default density."
+                )
+                remedy, body = 'give the visual geoms mass="0".', self.bodies[written.id]
+                yield ReadIssue(
+                    ReadIssueKind.WEIGHED_LOOKS, body, detail, remedy, shared_cause=remedy
+                )
 
     def add_geoms(self) -> None:
         """A geom that can touch nothing is only a look."""

@@ -59,7 +59,7 @@ class Elements:
         if len(numbers) == count:
             return Value(numbers, field)
         wanted = "a number" if count == 1 else f"{count} numbers"
-        detail = f"{field} = {text[:60]!r} is not {wanted}, so parsers refuse the file."
+        detail = f"{field} = {text[:60]!r} is not {wanted}."
         self.issues.add(
             ReadIssueKind.INVALID_FIELD, detail, "use decimal points and spaces.", field
         )
@@ -72,11 +72,21 @@ class Elements:
     def amount(self, field: str, default: float = 0.0) -> Value[float]:
         return self.number(field) or Value(default, field, authored=False)
 
+    def rotation(self, origin: str) -> Value[Vector] | None:
+        """As a quaternion: w, x, y, z. Only version 1.1 of URDF can write it as one."""
+        if angles := self.vector(f"{origin}/@rpy"):
+            return Value(rpy_quaternion(angles.si), angles.field)
+        has_quaternions = self.element.getroottree().getroot().get("version") == "1.1"
+        if has_quaternions and (written := self.vector(f"{origin}/@quat_xyzw", 4)):
+            x, y, z, w = np.divide(written.si, np.linalg.norm(written.si) or 1).tolist()
+            return Value((w, x, y, z), written.field)
+        return None
+
     def origin(self) -> Pose:
-        position, angles = self.vector("origin/@xyz"), self.vector("origin/@rpy")
-        if not position and not angles:
+        position, turn = self.vector("origin/@xyz"), self.rotation("origin")
+        if not position and not turn:
             return IDENTITY
-        rotation = quaternion_matrix(rpy_quaternion(angles.si)) if angles else np.eye(3)
+        rotation = quaternion_matrix(turn.si) if turn else np.eye(3)
         return pose(rotation, position.si if position else (0, 0, 0))
 
     def issues_of(self, entity: Entity) -> list[ReadIssue]:

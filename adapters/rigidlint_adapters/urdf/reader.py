@@ -16,6 +16,7 @@ from rigidlint.scene import (
     Axis,
     Body,
     Collider,
+    Command,
     Dialect,
     Entity,
     Geometry,
@@ -34,12 +35,14 @@ from rigidlint.scene import (
     Value,
     Vector,
 )
+from rigidlint.scene.engines import MUJOCO, ROS
 from rigidlint.scene.poses import IDENTITY
 from rigidlint_adapters.common import parameters as common
 from rigidlint_adapters.common.frames import free_axes
 from rigidlint_adapters.common.markup import parse_xml
-from rigidlint_adapters.urdf.elements import Elements, locate, rpy_quaternion
+from rigidlint_adapters.urdf.elements import Elements, locate
 from rigidlint_adapters.urdf.meshes import UNREAD_MESH, MeshFiles
+from rigidlint_adapters.urdf.strictness import refusals
 from rigidlint_adapters.urdf.unexamined import unexamined_in
 
 JOINT_KINDS: dict[str, JointKind] = {
@@ -62,6 +65,9 @@ DIALECT = Dialect(
     name="URDF",
     zero_mass="massless",
     states_base=False,
+    has_start_pose=False,
+    free_when_reversed=("turn", "slide"),
+    engines=(ROS, MUJOCO),
     fields=[
         *AXIS_FIELDS.items(),
         (MIMIC_RATIO, common.MIMIC_RATIO),
@@ -90,7 +96,7 @@ def parse_robot(path: Path) -> Any:
 def read_inertial(link: Elements) -> Inertial:
     if link.element.find("inertial") is None:
         return Inertial()
-    center, angles = link.vector("inertial/origin/@xyz"), link.vector("inertial/origin/@rpy")
+    center, turn = link.vector("inertial/origin/@xyz"), link.rotation("inertial/origin")
     names = ("xx", "xy", "xz", "yy", "yz", "zz")
     xx, xy, xz, yy, yz, zz = written = [link.amount(f"inertial/inertia/@i{n}").si for n in names]
     inertial = Inertial(link.number("inertial/mass/@value"))
@@ -99,9 +105,7 @@ def read_inertial(link: Elements) -> Inertial:
     # A frame without mass may hold any tensor: no engine uses it.
     if inertial.mass and inertial.mass.si:
         inertial.inertia = Value((xx, xy, xz, xy, yy, yz, xz, yz, zz), "inertial/inertia", written)
-        inertial.axes = Value(
-            rpy_quaternion(angles.si if angles else (0, 0, 0)), "inertial/origin/@rpy"
-        )
+        inertial.axes = turn or Value((1.0, 0.0, 0.0, 0.0), "inertial/origin/@rpy")
     return inertial
 
 
@@ -127,7 +131,29 @@ def read_axes(joint: Elements, kind: str) -> list[Axis]:
         # Exporters write -1 for "no limit", and 0 where none was entered.
         if (value := joint.number(name)) and not (name.startswith("limit") and value.si in (0, -1)):
             axis.settings.append(Setting(parameter, value))
+        elif value and value.si == 0:
+            detail = f"{name} is 0. That is read here as no limit, but a controller may obey it."
+            remedy = "write the real effort and speed."
+            joint.issues.add(ReadIssueKind.EMPTY_LIMIT, detail, remedy, name, shared_cause=remedy)
+    # They stay listed as unexamined too, for `diff`.
+    soft = Elements(joint.element, set())
+    lower, upper = (
+        soft.number(f"safety_controller/@soft_{end}_limit") for end in ("lower", "upper")
+    )
+    if lower and upper:
+        axis.commands.append(Command("that of its soft limits", lower.si, upper.si, lower.field))
     return [axis]
+
+
+def twin_visual(collision: Any) -> Any:
+    """The visual of a link that has one visual and one collision, if their geometry is the same."""
+    link = collision.getparent()
+    shapes = link.xpath("collision/geometry/* | visual/geometry/*")
+    visuals = link.findall("visual")
+    if len(shapes) != 2 or len(visuals) != 1 or len(link.findall("collision")) != 1:
+        return None
+    first, second = ((shape.tag, dict(shape.attrib)) for shape in shapes)
+    return visuals[0] if first == second else None
 
 
 class RobotReader:
@@ -165,6 +191,7 @@ class RobotReader:
             scene.articulations.append(robot)
             entities = {e.origin: e for e in (*scene.bodies, *scene.joints, *scene.colliders)}
             scene.unexamined += unexamined_in(self.root, entities, robot, self.consumed)
+            scene.read_issues += refusals(self.root, entities | {self.root: robot})
         return scene
 
     def add_link(self, link: Elements) -> None:
@@ -211,9 +238,9 @@ class RobotReader:
         )
         if leader := fields.text("mimic/@joint"):
             ratio, offset = fields.amount(MIMIC_RATIO, 1), fields.amount(MIMIC_OFFSET)
-            joint.mimics.append(Mimic(leader, ratio.si, offset.si))
+            joint.mimics.append(Mimic(leader, ratio.si, offset.si, field="mimic"))
             if leader not in self.joint_names:
-                detail = f"It mimics {leader}, which does not exist, so parsers refuse the file."
+                detail = f"It mimics {leader}, which does not exist."
                 fields.issues.add(ReadIssueKind.DANGLING_NAME, detail, "correct the name.", "mimic")
         origin = fields.origin()
         self.scene.joints.append(joint)
@@ -300,6 +327,8 @@ class RobotReader:
                 body=body,
                 nearest_body=body,
             )
+            if (visual := twin_visual(fields.element)) is not None:
+                collider.look_pose = body.pose @ Elements(visual, set()).origin()
             self.scene.read_issues += fields.issues_of(collider)
             yield collider
 

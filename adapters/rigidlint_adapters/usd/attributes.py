@@ -1,5 +1,6 @@
 """Reading one prim's authored attributes as SI values."""
 
+import re
 from collections.abc import Collection
 from functools import cache
 from math import pi
@@ -12,21 +13,31 @@ from rigidlint.scene import (
     ReadIssue,
     ReadIssueKind,
     Setting,
+    Trait,
     UnreadableError,
     Value,
     Vector,
 )
+from rigidlint.scene.engines import PHYSX
 from rigidlint.scene.spelling import nearest
 from rigidlint_adapters.common.issues import PendingIssues
 from rigidlint_adapters.common.parameters import is_unit
 from rigidlint_adapters.usd import schema
-from rigidlint_adapters.usd.physics_names import ROLES, physics_names
+from rigidlint_adapters.usd.physics_names import ROLES, carrier_of, physics_names
 from rigidlint_adapters.usd.schema import FIELDS, Field
 from rigidlint_adapters.usd.traversal import Context
 
 DEGREE = pi / 180
 CORE_PREFIXES = ("physics:", "drive:", "limit:")
+ANY_AXIS = re.compile(r"^(drive|limit):\w+:")
 DIMENSIONS = ("size", "radius", "height")
+# The PhysX attributes whose loss changes the motion outright, each with its default.
+SWITCHES = {
+    schema.NO_GRAVITY: False,
+    "physxArticulation:enabledSelfCollisions": True,
+    "physxRigidBody:lockedPosAxis": False,
+    "physxRigidBody:lockedRotAxis": False,
+}
 AXES = {"X": 0, "Y": 1, "Z": 2}
 
 
@@ -93,8 +104,11 @@ class Names(NamedTuple):
 @cache
 def sort_names(names: tuple[str, ...]) -> Names:
     # Custom attributes are legal, so only a near miss of a real name is taken for a mistake.
+    # A drive or a limit on an axis that does not exist is reported once, for its joint.
     unknown = [
-        name for name in names if name.startswith(CORE_PREFIXES) and name not in core_names()
+        name
+        for name in names
+        if name.startswith(CORE_PREFIXES) and ANY_AXIS.sub(r"\1:rotX:", name) not in core_names()
     ]
     guesses = [(name, nearest(name, core_names(), cutoff=0.92)) for name in unknown]
     return Names(
@@ -150,6 +164,7 @@ class Attributes:
             detail = f"{stray} is on a prim without any physics schema, so engines ignore it."
             remedy = "apply the schema that it belongs to."
             self.issues.add(ReadIssueKind.UNKNOWN_FIELD, detail, remedy, stray)
+        self.note_orphans()
         if not self.issues:
             return []
         issues = list(self.issues.blamed_on(entity or Entity(**self.identity())))
@@ -158,8 +173,24 @@ class Attributes:
                 issue.affects = (self.context.body,)
         return issues
 
+    def note_orphans(self) -> None:
+        for name in sorted(self.physics.orphans):
+            value = self.prim.GetAttribute(name).Get() if name in SWITCHES else None
+            matters = value is not None and bool(value) != SWITCHES[name]
+            api = carrier_of(name)
+            self.issues.add(
+                ReadIssueKind.NO_EFFECT if matters else ReadIssueKind.LITTLE_EFFECT,
+                f"{name} is written without {api}, so PhysX ignores it.",
+                f"apply {api}.",
+                name,
+                engines=(PHYSX,),
+                shared_cause=api,
+            )
+
     def get(self, name: str, kind: type | tuple[type, ...], default: Any = None) -> Any:
-        if name not in self.authored:
+        if name not in self.authored or (
+            name in self.physics.orphans and self.context.engine is PHYSX
+        ):
             return default
         try:
             value = self.prim.GetAttribute(name).Get()
@@ -185,6 +216,11 @@ class Attributes:
             self.put_back(name)
         return str(getattr(spec, "typeName", "a relationship"))
 
+    def is_declared_as(self, name: str, precision: str) -> bool:
+        declared = self.declared_type(name)
+        is_lenient = self.context.reads_with(Trait.READS_ANY_PRECISION)
+        return declared == precision or (is_lenient and declared in ("float", "double"))
+
     def mistyped(self, name: str) -> None:
         expected, actual = str(self.prim.GetAttribute(name).GetTypeName()), self.declared_type(name)
         wanted = "the type that its schema gives" if expected == actual else expected
@@ -201,7 +237,7 @@ class Attributes:
     def number(self, name: str, factor: float = 1.0) -> Value[float] | None:
         """OpenUSD drops a core attribute of another precision, although Python reads it."""
         value = self.any_number(name, factor)
-        if value and (wanted := precision_of(name)) and self.declared_type(name) != wanted:
+        if value and (wanted := precision_of(name)) and not self.is_declared_as(name, wanted):
             self.mistyped(name)
             return None
         return value

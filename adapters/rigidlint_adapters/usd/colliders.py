@@ -3,14 +3,17 @@
 from typing import Any
 
 from msgspec.structs import replace
-from pxr import Gf, UsdGeom
+from pxr import Gf
 
 from rigidlint.scene import (
     Approximation,
     Body,
     Collider,
+    Engines,
+    Entity,
     Geometry,
     Inertial,
+    ReadIssue,
     ReadIssueKind,
     Shape,
     Value,
@@ -36,8 +39,8 @@ APPROXIMATIONS: dict[str, Approximation] = {
 Placed = list[tuple[Collider, Any]]  # with their matrices
 
 
-def read_approximation(attributes: Attributes, collider: Collider) -> None:
-    if attributes.kind == "Mesh":
+def read_approximation(attributes: Attributes, collider: Collider, *, for_meshes: bool) -> None:
+    if for_meshes:
         token = attributes.get(APPROXIMATION, str)
         if token is not None:
             collider.approximation = Value(
@@ -48,8 +51,9 @@ def read_approximation(attributes: Attributes, collider: Collider) -> None:
             remedy = f"use one of {', '.join(sorted(APPROXIMATIONS))}."
             attributes.issues.add(ReadIssueKind.NO_SHAPE, detail, remedy, APPROXIMATION)
     elif collider.enabled:
-        detail = f"MeshCollisionAPI is on a {attributes.kind}, which is no mesh."
-        attributes.issues.add(ReadIssueKind.NO_SHAPE, detail, "remove MeshCollisionAPI.")
+        detail = f"MeshCollisionAPI is on a {attributes.kind}, which is no mesh. It does no harm."
+        remedy = "remove MeshCollisionAPI."
+        attributes.issues.add(ReadIssueKind.HARMLESS_SCHEMA, detail, remedy, shared_cause=remedy)
 
 
 def as_spheres(whole: Collider, matrix: Any, spheres: list[tuple[Shape, Any]]) -> Placed:
@@ -66,14 +70,41 @@ def as_spheres(whole: Collider, matrix: Any, spheres: list[tuple[Shape, Any]]) -
     return placed
 
 
-def refuse_shape(attributes: Attributes) -> None:
-    detail = (
-        f"CollisionAPI is on a {attributes.kind or 'typeless'} prim, which is no shape to OpenUSD."
+def shapeless_collider(attributes: Attributes, inertial: Inertial | None) -> Collider:
+    return Collider(
+        **attributes.identity(),
+        pose=IDENTITY,
+        shape=None,
+        body=attributes.context.body,
+        nearest_body=attributes.context.nearest_body,
+        enabled=attributes.flag("physics:collisionEnabled", True),
+        inertial=inertial,
+        settings=attributes.settings("physxCollision:", "newton:contact"),
     )
-    if attributes.prim.IsA(UsdGeom.Gprim):
-        attributes.issues.add(ReadIssueKind.NO_SHAPE, detail, "use a mesh or a primitive.")
-    else:
-        attributes.issues.add(ReadIssueKind.GROUP_AS_SHAPE, detail, "apply it to the shapes below.")
+
+
+class ColliderGroup:
+    """CollisionAPI on a prim that is no shape. PhysX gives each shape below it a collider."""
+
+    def __init__(self, attributes: Attributes, inertial: Inertial | None) -> None:
+        own = inertial and Inertial(inertial.mass, inertial.density)
+        self.pattern, self.is_empty = shapeless_collider(attributes, own), True
+        if schema.MESH_COLLISION in attributes.apis:
+            read_approximation(attributes, self.pattern, for_meshes=True)
+
+    def issue(self, engines: Engines) -> ReadIssue:
+        detail = "CollisionAPI is on a group. Newton and OpenUSD make no colliders of its shapes."
+        remedy = "apply it to the shapes below."
+        group = Entity(path=self.pattern.path, name=self.pattern.name, origin=self.pattern.origin)
+        return ReadIssue(
+            ReadIssueKind.GROUP_AS_SHAPE,
+            group,
+            detail,
+            remedy,
+            within=self.pattern.body,
+            engines=engines,
+            shared_cause=remedy,
+        )
 
 
 class GeometryReader:
@@ -92,29 +123,31 @@ class GeometryReader:
             self.shared[prim] = read_shape(attributes)
         return self.shared[prim]
 
-    def colliders(self, attributes: Attributes, inertial: Inertial | None) -> list[Collider]:
-        context = attributes.context
-        collider = Collider(
-            **attributes.identity(),
-            pose=IDENTITY,
-            shape=None,
-            body=context.body,
-            nearest_body=context.nearest_body,
-            enabled=attributes.flag("physics:collisionEnabled", True),
-            inertial=inertial,
-            settings=attributes.settings("physxCollision:", "newton:contact"),
+    def in_group(self, attributes: Attributes, pattern: Collider) -> Collider:
+        """A shape below a group with CollisionAPI. As in PhysX, it has the group's mass."""
+        shape = self.shape_of(attributes)
+        approximation = pattern.approximation if shape.mesh else None
+        collider = replace(
+            pattern, **attributes.identity(), shape=shape, approximation=approximation
         )
+        matrix = self.placement.matrix(attributes.prim, attributes.context)
+        self.placement.waiting.append((collider, matrix))
+        return collider
+
+    def colliders(self, attributes: Attributes, inertial: Inertial | None) -> list[Collider]:
+        context, collider = attributes.context, shapeless_collider(attributes, inertial)
         matrix = self.placement.matrix(attributes.prim, context)
         placed = [(collider, matrix)]
         if attributes.kind in SHAPE_TYPES:
             collider.shape = self.shape_of(attributes)
             collider.extent = lone_extent(attributes, collider.shape)
             if schema.MESH_COLLISION in attributes.apis:
-                read_approximation(attributes, collider)
+                read_approximation(attributes, collider, for_meshes=attributes.kind == "Mesh")
         elif attributes.kind == "Points":
             placed = as_spheres(collider, matrix, read_spheres(attributes)) or placed
         elif collider.enabled:
-            refuse_shape(attributes)
+            detail = f"CollisionAPI is on a {attributes.kind}, which is no shape to OpenUSD."
+            attributes.issues.add(ReadIssueKind.NO_SHAPE, detail, "use a mesh or a primitive.")
         self.placement.waiting += placed
         return [part for part, _ in placed]
 

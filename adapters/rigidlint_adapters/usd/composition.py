@@ -24,6 +24,7 @@ LOST_CONTENT = {
     Pcp.ErrorType_ArcCapacityExceeded: "It is composed of more arcs than USD can hold",
     Pcp.ErrorType_ArcNamespaceDepthCapacityExceeded: "It is nested deeper than USD can hold",
 }
+LOOKS = ("visuals", "visual", "Visuals", "Visual")
 RESIZED = 4  # an asset may be placed at this many times its size, and still count as converted
 MASS_FIELDS = ("physics:mass", "physics:density", "physics:diagonalInertia")
 
@@ -60,10 +61,15 @@ def composition_issues(stage: Any, reading: Reading) -> Iterator[ReadIssue]:
             continue
         found = map(stage.GetPrimAtPath, reversed(path.StripAllVariantSelections().GetPrefixes()))
         prim = next(filter(None, found), stage.GetPseudoRoot())
-        if not is_shading(prim):
+        entity = Entity(path=str(prim.GetPath()), name=prim.GetName(), origin=prim)
+        if error.errorType == Pcp.ErrorType_UnresolvedPrimPath and prim.GetName() in LOOKS:
+            remedy = "remove the reference."  # importers write it for a link that shows nothing
+            kind = ReadIssueKind.UNOPENED_DECORATION
+            yield ReadIssue(kind, entity, f"{detail}.", remedy, shared_cause=remedy)
+        elif not is_shading(prim):
             yield ReadIssue(
                 ReadIssueKind.UNOPENED,
-                Entity(path=str(prim.GetPath()), name=prim.GetName(), origin=prim),
+                entity,
                 f"{detail}. Any physics in it was not checked.",
                 "restore it or correct the path; waive this finding if it holds no physics.",
                 f"@{shown}@" if error.errorType in UNOPENED_LAYERS else None,

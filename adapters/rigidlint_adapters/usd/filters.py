@@ -3,37 +3,74 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from itertools import combinations_with_replacement
+from typing import Any, NamedTuple
 
 from pxr import Usd
 
-from rigidlint.scene import Collider, Filter, Scene
+from rigidlint.scene import Collider, Filter, ReadIssueKind, Scene
+from rigidlint.scene.engines import PHYSX
 from rigidlint_adapters.usd.attributes import Attributes
 
 
-def group_filters(scene: Scene, groups: list[Attributes]) -> Iterator[Filter]:
-    at_path = defaultdict(list)
+class Group(NamedTuple):
+    members: frozenset[Collider]
+    filtered: list[Any]  # the paths of other groups
+    merged_as: Any  # its own path, or the name that it shares with others
+    is_inverted: bool
+
+
+def read_groups(scene: Scene, groups: list[Attributes]) -> dict[Any, Group]:
+    """By their paths."""
+    at_path, found, grouped = defaultdict(list), {}, set[Collider]()
     for collider in scene.colliders if groups else ():
         at_path[collider.origin.GetPath()].append(collider)
-    merged = {
-        g.prim.GetPath(): g.get("physics:mergeGroup", str) or g.prim.GetPath() for g in groups
-    }
-    members: dict[Any, set[Collider]] = defaultdict(set)
-    filtered: dict[Any, set[Any]] = defaultdict(set)
     for group in groups:
-        key, stage = merged[group.prim.GetPath()], group.prim.GetStage()
         query = Usd.CollectionAPI(group.prim, "colliders").ComputeMembershipQuery()
-        for path in Usd.CollectionAPI.ComputeIncludedPaths(
-            query, stage, Usd.TraverseInstanceProxies()
-        ):
-            members[key].update(at_path.get(path, ()))
-        others = (
-            merged[path] for path in group.targets("physics:filteredGroups") if path in merged
+        paths = Usd.CollectionAPI.ComputeIncludedPaths(
+            query, group.prim.GetStage(), Usd.TraverseInstanceProxies()
         )
-        filtered[key, group.flag("physics:invertFilteredGroups", False)].update(others)
+        members = [collider for path in sorted(paths) for collider in at_path.get(path, ())]
+        for shared in [collider for collider in members if collider in grouped][:1]:
+            detail = f"{shared.name} is in another collision group too, and PhysX uses only one."
+            remedy = "put each collider in one group."
+            group.issues.add(ReadIssueKind.NO_EFFECT, detail, remedy, engines=(PHYSX,))
+        grouped.update(members)
+        found[group.prim.GetPath()] = Group(
+            frozenset(members),
+            group.targets("physics:filteredGroups"),
+            group.get("physics:mergeGroup", str) or group.prim.GetPath(),
+            group.flag("physics:invertFilteredGroups", False),
+        )
+    return found
+
+
+def standard_filters(groups: dict[Any, Group]) -> Iterator[Filter]:
+    """As UsdPhysics defines them, and Newton reads them."""
+    members: dict[Any, frozenset[Collider]] = defaultdict(frozenset)
+    filtered: dict[tuple[Any, bool], set[Any]] = defaultdict(set)
+    for group in groups.values():
+        members[group.merged_as] |= group.members
+        others = (groups[path].merged_as for path in group.filtered if path in groups)
+        filtered[group.merged_as, group.is_inverted].update(others)
     for (key, inverted), keys in filtered.items():
         second = frozenset(collider for other in keys for collider in members[other])
-        yield Filter(frozenset(members[key]), second, inverted)
+        yield Filter(members[key], second, inverted, not_in=PHYSX)
+
+
+def physx_filters(groups: dict[Any, Group], *, inverted: bool) -> Iterator[Filter]:
+    """PhysX neither merges nor inverts a group. Its scene can invert all of them."""
+    for (path, group), (other_path, other) in combinations_with_replacement(groups.items(), 2):
+        is_listed = other_path in group.filtered or path in other.filtered
+        if (not is_listed and path != other_path) if inverted else is_listed:
+            yield Filter(group.members, other.members, only_in=PHYSX)
+
+
+def group_filters(
+    scene: Scene, prims: list[Attributes], *, inverted_in_physx: bool
+) -> list[Filter]:
+    groups = read_groups(scene, prims)
+    return [*standard_filters(groups), *physx_filters(groups, inverted=inverted_in_physx)]
 
 
 def pair_filters(scene: Scene, sources: list[tuple[str, list[str]]]) -> Iterator[Filter]:

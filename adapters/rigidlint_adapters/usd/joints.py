@@ -9,10 +9,8 @@ from pxr import Vt
 from rigidlint.scene import (
     Axis,
     JointKind,
-    Mimic,
     Motion,
     Quantity,
-    ReadIssueKind,
     Setting,
     Value,
     first_value,
@@ -24,6 +22,7 @@ from rigidlint_adapters.usd.attributes import DEGREE, Attributes, Units
 from rigidlint_adapters.usd.schema import AXIS_FIELDS, DRIVE_FIELDS, DRIVES_ACCELERATION, AxisField
 
 DIRECTIONS = [Value(direction, "physics:axis") for direction in UNIT_VECTORS]
+BALL_JOINT = "PhysicsSphericalJoint"  # no engine gives it a drive
 DRIVE_TYPES = ("force", "acceleration")
 GENERIC_AXES: dict[str, tuple[Motion, int]] = {
     "transX": ("slide", 0),
@@ -48,19 +47,29 @@ def axis_factor(units: Units, motion: Motion, field: AxisField) -> float:
 
 
 @cache
-def axis_fields(authored: frozenset[str], name: str, driven: bool) -> dict[str, AxisField]:
-    drive = {f"drive:{name}:physics:{key}": field for key, field in DRIVE_FIELDS.items() if driven}
-    return {key: field for key, field in (drive | AXIS_FIELDS).items() if key in authored}
+def axis_fields(
+    authored: frozenset[str], name: str, *, driven: bool, tuned: bool
+) -> dict[str, AxisField]:
+    """`driven` and `tuned` say whether the axis has DriveAPI and PhysxJointAxisAPI."""
+    fields = dict(AXIS_FIELDS)
+    if driven:
+        fields = {f"drive:{name}:physics:{key}": f for key, f in DRIVE_FIELDS.items()} | fields
+    if tuned:
+        fields = {
+            f"physxJointAxis:{name}:{key}": f for key, f in schema.PHYSX_AXIS_FIELDS.items()
+        } | fields
+    return {key: field for key, field in fields.items() if key in authored}
 
 
 def read_axis(attributes: Attributes, name: str, motion: Motion, index: int) -> Axis:
     """`name` is the instance name of the axis's schemas, such as "angular" or "rotX"."""
     axis, units = Axis(motion, DIRECTIONS[index]), attributes.units
-    driven = f"PhysicsDriveAPI:{name}" in attributes.apis
+    driven = f"PhysicsDriveAPI:{name}" in attributes.apis and attributes.kind != BALL_JOINT
+    tuned = f"PhysxJointAxisAPI:{name}" in attributes.apis
     accelerates = (
         driven and attributes.token(f"drive:{name}:physics:type", DRIVE_TYPES) == "acceleration"
     )
-    for key, field in axis_fields(attributes.authored, name, driven).items():
+    for key, field in axis_fields(attributes.authored, name, driven=driven, tuned=tuned).items():
         factor = axis_factor(units, motion, field)
         if accelerates and key.startswith("drive:") and field.effort and field.coordinate:
             factor = 1.0 if motion != "turn" else 1 / DEGREE  # per unit of inertia
@@ -136,27 +145,6 @@ def read_axes(attributes: Attributes, kind: JointKind) -> list[Axis]:
     return generic_axes(attributes) if kind == "generic" else []
 
 
-@cache
-def stranded_gains(authored: frozenset[str], apis: frozenset[str]) -> list[str]:
-    gains = (
-        n for n in authored if n.startswith("drive:") and n.endswith((":stiffness", ":damping"))
-    )
-    return sorted(name for name in gains if f"PhysicsDriveAPI:{name.split(':')[1]}" not in apis)
-
-
-def check_drives(attributes: Attributes) -> None:
-    for name in stranded_gains(attributes.authored, attributes.apis):
-        gain = attributes.any_number(name)
-        attributes.put_back(name)
-        if gain and gain.si:
-            api = f"PhysicsDriveAPI:{name.split(':')[1]}"
-            detail = f"{name} = {gain.si:g} is written without {api}, so the joint has no drive."
-            attributes.issues.add(
-                ReadIssueKind.UNREAD_DRIVE, detail, f"apply {api}, or remove the gains.", name
-            )
-            return
-
-
 def add_spring_rest(attributes: Attributes, axes: list[Axis], *, in_degrees: bool) -> None:
     """MuJoCo counts a spring's rest from the joint's zero, and the start pose lies at `mjc:ref`."""
     if len(axes) != 1 or not (spring := first_value(axes[0].settings, Quantity.SPRING)):
@@ -168,21 +156,6 @@ def add_spring_rest(attributes: Attributes, axes: list[Axis], *, in_degrees: boo
     if spring.si and rest != start:
         value = Value((rest - start) * unit, schema.SPRING_REST, rest)
         axes[0].settings.append(Setting(schema.SINGLE_FIELDS[schema.SPRING_REST], value))
-
-
-def read_mimics(attributes: Attributes, axes: list[Axis]) -> list[Mimic]:
-    leaders = attributes.targets("newton:mimicJoint")
-    offset = attributes.get(schema.MIMIC_OFFSET, float, 0.0)
-    ratio = attributes.get(schema.MIMIC_RATIO, float, 1.0)
-    if not attributes.flag("newton:mimicEnabled", True) or not leaders or not axes:
-        return []
-    return [
-        Mimic(
-            attributes.context.name(leaders[0]),
-            ratio,
-            offset * coordinate_unit(attributes.units, axes[0].motion),
-        )
-    ]
 
 
 def read_actuator(attributes: Attributes) -> Actuator:

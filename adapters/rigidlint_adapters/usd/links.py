@@ -16,23 +16,32 @@ from rigidlint.scene import (
     ReadIssue,
     ReadIssueKind,
     Scene,
+    Unexamined,
 )
+from rigidlint.scene.engines import PHYSX
 from rigidlint.scene.poses import IDENTITY
 from rigidlint_adapters.common.actuators import Actuator, drive_settings, has_several_motors
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Attributes, Units
 from rigidlint_adapters.usd.composition import composition_issues, unit_issues
 from rigidlint_adapters.usd.filters import group_filters, pair_filters
+from rigidlint_adapters.usd.ignored import (
+    binding_issues,
+    features_of,
+    instance_issues,
+    note_unread_drive,
+    note_unread_limit,
+)
 from rigidlint_adapters.usd.joints import (
     add_spring_rest,
-    check_drives,
     read_actuator,
     read_axes,
-    read_mimics,
 )
+from rigidlint_adapters.usd.mimics import convert_gearings, read_mimics
 from rigidlint_adapters.usd.placement import Placement
 from rigidlint_adapters.usd.unexamined import unexamined_of
 
+STORES = ("colliders", "meshes", "visuals", "Prototypes")  # as importers name them
 SIDES = [
     tuple(f"physics:{name}{side}" for name in ("body", "localPos", "localRot")) for side in "01"
 ]
@@ -41,6 +50,16 @@ SIDES = [
 def self_and_above(path: str) -> list[str]:
     parts = path.split("/")
     return ["/".join(parts[:end]) for end in range(len(parts), 1, -1)]
+
+
+def is_store(root: Any) -> bool:
+    """Whether a prim beside the default one only keeps shapes for that to refer to."""
+    is_hidden = (
+        root.GetAttribute("visibility").Get() == "invisible"
+        if root.IsA(UsdGeom.Imageable)
+        else False
+    )
+    return root.GetTypeName() in ("Scope", "") and (is_hidden or root.GetName() in STORES)
 
 
 class Links:
@@ -61,6 +80,8 @@ class Links:
         self.groups: list[Attributes] = []
         self.pairs: list[tuple[str, list[str]]] = []  # a path, and those that it may not touch
         self.actuators: list[Attributes] = []
+        self.bindings: list[Attributes] = []  # the prims that bind a physics material
+        self.inverts_groups = False  # for PhysX
         self.owned: list[tuple[Body | Collider, str]] = []
         self.mobile: list[Articulation] = []
         self.anchors: list[Any] = []  # the joint targets that are no bodies
@@ -70,8 +91,16 @@ class Links:
     def note(self, attributes: Attributes) -> bool:
         """Whether the prim is one that is read after the walk."""
         if schema.FILTERED_PAIRS in attributes.apis:
-            targets = map(attributes.context.name, attributes.targets(schema.FILTER_TARGETS))
-            self.pairs.append((attributes.identity()["path"], list(targets)))
+            targets = attributes.targets(schema.FILTER_TARGETS)
+            paths = list(map(attributes.context.name, targets))
+            self.pairs.append((attributes.identity()["path"], paths))
+            for path in [path for path in targets if not self.stage.GetPrimAtPath(path)][:1]:
+                detail = f"{schema.FILTER_TARGETS} names {path}, which does not exist."
+                remedy = "correct the path, so that the pair is filtered."
+                kind = ReadIssueKind.NO_EFFECT
+                attributes.issues.add(
+                    kind, detail, remedy, schema.FILTER_TARGETS, shared_cause=remedy
+                )
         if attributes.kind in schema.JOINT_KINDS:
             self.joints.append(attributes)
         elif attributes.kind == "PhysicsCollisionGroup":
@@ -100,17 +129,38 @@ class Links:
         worlds = {world.path: world for world in scene.worlds}
         for entity, owner in self.owned:
             entity.world = worlds.get(owner)
+            if isinstance(entity, Body) and not entity.world:
+                self.add_ownerless(entity, owner)
         for pending in self.joints:
             self.add_joint(pending)
         self.joints.clear()
+        convert_gearings(scene.joints, self.units)
         self.add_actuators()
         self.mark_mobility()
-        scene.filters += [*group_filters(scene, self.groups), *pair_filters(scene, self.pairs)]
+        scene.filters += group_filters(scene, self.groups, inverted_in_physx=self.inverts_groups)
+        scene.filters += pair_filters(scene, self.pairs)
         for attributes in (*self.actuators, *self.groups):
             self.finish(attributes, None)
         self.bind_materials()
         self.find_strays()
         scene.read_issues += unit_issues(self.stage, scene, self.units)
+        scene.read_issues += instance_issues(self.stage)
+
+    def add_ownerless(self, body: Body, owner: str) -> None:
+        detail = f"Its simulation owner {owner} is no PhysicsScene, so PhysX does not create it."
+        remedy, field = "name a physics scene, or none.", "physics:simulationOwner"
+        self.scene.read_issues.append(
+            ReadIssue(
+                ReadIssueKind.DROPPED_BODY,
+                body,
+                detail,
+                remedy,
+                field,
+                engines=(PHYSX,),
+                shared_cause=owner,
+            )
+        )
+        self.scene.unexamined.append(Unexamined(body, field, owner))
 
     def add_unopened(self) -> None:
         """What was to arrive at a prim may have defined it and anything below it."""
@@ -150,12 +200,18 @@ class Links:
             enabled=attributes.flag("physics:jointEnabled", True),
             collides=attributes.flag("physics:collisionEnabled", False),
             closes_loop=attributes.flag("physics:excludeFromArticulation", False),
-            mimics=read_mimics(attributes, axes),
             settings=attributes.settings("physics:break"),
         )
-        check_drives(attributes)
+        joint.mimics, joint.features = (
+            read_mimics(attributes, joint),
+            features_of(attributes, joint),
+        )
+        note_unread_drive(attributes, joint)
+        note_unread_limit(attributes, joint)
         self.scene.joints.append(joint)
         self.finish(attributes, joint)
+        if joint.mimics and not context.articulation:  # its root may be in what was not read
+            causes += self.unopened_at(joint.path)
         for cause in causes:
             cause.affects += (joint,)
         if (
@@ -228,6 +284,11 @@ class Links:
             joint.axes[0].settings += drive_settings(list(actuators.values()), "MuJoCo")
             for attributes in actuators if has_several_motors(actuators.values()) else ():
                 attributes.put_back("mjc:gear", "mjc:gainPrm")
+        self.scene.read_issues[:] = [  # gains that are left over from another engine's drive
+            issue
+            for issue in self.scene.read_issues
+            if not (issue.kind is ReadIssueKind.UNREAD_DRIVE and issue.entity in acting)
+        ]
 
     def mark_mobility(self) -> None:
         bodies = {body for root in self.mobile for body in root.bodies}
@@ -244,6 +305,8 @@ class Links:
 
     def bind_materials(self) -> None:
         materials = {material.origin.GetPath(): material for material in self.scene.materials}
+        for attributes in self.bindings:
+            self.scene.read_issues += binding_issues(attributes, schema.PHYSICS_BINDING, materials)
         colliders = self.scene.colliders if materials else []
         if colliders:
             from pxr import UsdShade
@@ -258,6 +321,10 @@ class Links:
         if not default:
             return
         inside = (f"{default.GetPath()}/", f"{default.GetPath()}[")
+        for collider in (c for c in scene.colliders if not (c.body or c.path.startswith(inside))):
+            collider.is_template = is_store(
+                self.stage.GetPrimAtPath(collider.origin.GetPath().GetPrefixes()[0])
+            )
         used = dict.fromkeys(
             c.material for c in scene.colliders if c.material and (c.path + "/").startswith(inside)
         )

@@ -28,7 +28,8 @@ def read_amount(
     value = attributes.any_number(name, factor)
     if value is None:
         return None, ()
-    if (declared := attributes.declared_type(name)) != "float":
+    if value.si and not attributes.is_declared_as(name, "float"):
+        declared = attributes.declared_type(name)
         detail = f"{name} = {value.written:g} is written as {declared}, so OpenUSD ignores it."
         attributes.issues.add(ReadIssueKind.UNREAD_MASS, detail, "declare it as float.", name)
         attributes.put_back(name)  # some engines read it all the same

@@ -71,5 +71,7 @@ def read_overlay(main: StageReader) -> Scene | None:
         )
         remedy = "audit the asset that this layer belongs to, or write def in place of over."
         entity = Entity(path=str(roots[0].GetPath()), name=roots[0].GetName(), origin=roots[0])
+        for issue in main.links.unopened_at(entity.path):  # that may be what defines it
+            issue.affects += (entity,)
         main.scene.read_issues.append(ReadIssue(ReadIssueKind.LEFT_OUT, entity, detail, remedy))
     return overlay

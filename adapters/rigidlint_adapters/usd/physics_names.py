@@ -42,7 +42,7 @@ TELLING = (
 CARRIERS = re.compile(
     r"""(?x)
       Physics(Drive|Limit|JointState)API:\w+
-    | Physx(Scene|RigidBody|Articulation|Collision|Material|Joint|JointAxis|Limit
+    | Physx(Scene|RigidBody|Articulation|Collision|Material|Joint|JointAxis|MimicJoint|Limit
            |PhysicsDistanceJoint|ConvexHullCollision|ConvexDecompositionCollision
            |SDFMeshCollision|SphereFillCollision|TriangleMeshCollision
            |TriangleMeshSimplificationCollision)API(:\w+)?
@@ -57,6 +57,7 @@ class PhysicsNames(NamedTuple):
     schemas: tuple[tuple[str, str], ...]  # those that are not examined, each with its state
     misspelt: tuple[tuple[str, str], ...]  # schemas that do not exist, each with the one meant
     without_schema: str | None  # an attribute of UsdPhysics on a prim that has no physics schema
+    orphans: frozenset[str]  # PhysX attributes without their schema
 
 
 def is_physics(name: str) -> bool:
@@ -78,13 +79,19 @@ def meant_schema(name: str) -> str | None:
     )
 
 
-def missing_carriers(properties: frozenset[str], apis: frozenset[str]) -> set[str]:
-    """`physxScene:solverType` belongs to PhysxSceneAPI, and PhysX may pass it over without."""
+def carrier_of(name: str) -> str:
+    """`physxScene:solverType` belongs to PhysxSceneAPI, and PhysX passes it over without."""
+    return f"P{name.partition(':')[0][1:]}API"
+
+
+def orphans_among(properties: frozenset[str], apis: frozenset[str]) -> frozenset[str]:
     applied = {api.partition(":")[0] for api in apis}
-    wanted = {
-        f"P{name.partition(':')[0][1:]}API" for name in properties if name.startswith("physx")
-    }
-    return {api for api in wanted - applied if CARRIERS.fullmatch(api)}
+    return frozenset(
+        name
+        for name in properties
+        if name.startswith("physx") and CARRIERS.fullmatch(api := carrier_of(name))
+        if api not in applied
+    )
 
 
 @cache
@@ -95,13 +102,14 @@ def physics_names(kind: str, apis: frozenset[str], authored: frozenset[str]) -> 
     )
     if kind != "MjcActuator":  # there it can be switched off by its group; elsewhere that is a look
         properties -= {"mjc:group"}
+    orphans = orphans_among(properties, apis)
     meant = {name for name in (kind, *apis) if is_physics(name) or meant_schema(name)}
     unknown = [api for api in (meant & apis) - ROLES if not CARRIERS.fullmatch(api)]
     schemas = [
         *([(kind, "defined")] if kind in meant - EXAMINED_TYPES else []),
         *((api, "applied") for api in sorted(unknown)),
-        *((api, "missing") for api in sorted(missing_carriers(properties, apis))),
+        *((api, "missing") for api in sorted(set(map(carrier_of, orphans)))),
     ]
     misspelt = tuple((name, guess) for name in sorted(meant) if (guess := meant_schema(name)))
     core = (name for name in sorted(properties) if name.startswith(TELLING) and not meant)
-    return PhysicsNames(properties, tuple(schemas), misspelt, next(core, None))
+    return PhysicsNames(properties, tuple(schemas), misspelt, next(core, None), orphans)

@@ -20,20 +20,23 @@ from rigidlint.scene import (
     ReadIssueKind,
     Scene,
     Setting,
+    Trait,
     Unexamined,
     UnreadableError,
     Value,
 )
+from rigidlint.scene.engines import MUJOCO, NEWTON, PHYSX
 from rigidlint.scene.poses import IDENTITY
 from rigidlint_adapters.common.parameters import FALLS
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import AXES, Attributes, read_units
-from rigidlint_adapters.usd.colliders import GeometryReader
+from rigidlint_adapters.usd.colliders import ColliderGroup, GeometryReader
 from rigidlint_adapters.usd.links import Links
 from rigidlint_adapters.usd.locations import Locator
 from rigidlint_adapters.usd.masses import material_density, read_mass
 from rigidlint_adapters.usd.physics_names import EXAMINED_TYPES, ROLES
 from rigidlint_adapters.usd.placement import Placement
+from rigidlint_adapters.usd.shapes import SHAPE_TYPES
 from rigidlint_adapters.usd.texts import shapes_text
 from rigidlint_adapters.usd.traversal import (
     IN_PROTOTYPE,
@@ -50,6 +53,10 @@ ENCODED_NAME = re.compile(r"tn__(.*?)(?:_[^\W_]*)?$")  # of a name that is no id
 MAX_COPIES = 500_000  # of point instancers' prototypes with physics
 BODY_SETTINGS = ("physics:velocity", "physics:angularVelocity", "physxRigidBody:")
 SELF_COLLISION = ("physxArticulation:enabledSelfCollisions", "newton:selfCollisionEnabled")
+ARTICULATION_SWITCH = "physxArticulation:articulationEnabled"
+INVERTED_GROUPS = "physxScene:invertCollisionGroupFilter"
+DEFORMABLE = re.compile("Deformable(?!.*Material)|Cloth")
+READERS = (PHYSX, NEWTON, MUJOCO)
 
 
 class StageReader:
@@ -66,6 +73,7 @@ class StageReader:
             up=tuple(float(axis == up) for axis in range(3)),
             length_unit=Value(self.units.length, "metersPerUnit", authored=authored),
             mass_unit=self.units.mass,
+            read_as=reading.engine if reading.engine in READERS else None,
             locate=Locator(stage),
             visuals=lambda body: self.geometry.visuals(body, self.contexts[body]),
         )
@@ -74,6 +82,7 @@ class StageReader:
             self.scene, stage, self.placement, self.units, reading, animated=self.animated
         )
         self.varied: dict[Any, None] = {}  # prims with variant sets
+        self.groups: list[ColliderGroup] = []
         self.copy_count = 0
 
     def children(self, prim: Any, context: Context) -> list[Any]:
@@ -84,7 +93,7 @@ class StageReader:
 
     def read(self, roots: Sequence[Any] = ()) -> Scene:
         """Of the whole stage, or of these prims and those below them."""
-        top = Context()
+        top = Context(engine=self.scene.read_as)
         stack = [
             (prim, top) for prim in reversed(roots or top.children(self.stage.GetPseudoRoot()))
         ]
@@ -103,6 +112,10 @@ class StageReader:
                 context = attributes.context
             elif self.animated:
                 self.scene.unexamined += carrying_motion(attributes)
+            if context.group and kind in SHAPE_TYPES and schema.COLLISION not in apis:
+                self.add_to_group(attributes, context.group)
+            if schema.PHYSICS_BINDING in attributes.authored:
+                self.links.bindings.append(attributes)
             if kind == "PointInstancer":
                 stack += reversed(self.expand(attributes, context))
             elif children := self.children(prim, context):
@@ -149,6 +162,8 @@ class StageReader:
         if attributes.kind == "PhysicsScene":
             scene.worlds.append(world := read_world(attributes, scene.up))
             self.links.mujoco_degrees = attributes.get("mjc:compiler:angle", str) != "radian"
+            self.links.inverts_groups |= attributes.flag(INVERTED_GROUPS, False)
+            attributes.put_back(INVERTED_GROUPS)  # `diff` compares the standard reading only
             entities["scene"] = world
         if schema.MATERIAL in apis:
             settings = attributes.settings("physics:", "newton:", "mjc:")
@@ -161,7 +176,14 @@ class StageReader:
         root = self.add_articulation(attributes, body) if schema.ARTICULATION in apis else None
         if body and attributes.context.articulation:
             attributes.context.articulation.bodies.append(body)
-        if schema.COLLISION in apis:
+        if any(DEFORMABLE.search(name) for name, _ in attributes.physics.schemas):
+            attributes.context = replace(attributes.context, is_deformable=True)
+        if schema.COLLISION in apis and attributes.context.is_deformable:
+            pass  # all that it authors stays unexamined
+        elif schema.COLLISION in apis and not attributes.prim.IsA(UsdGeom.Gprim):
+            self.groups.append(group := ColliderGroup(attributes, None if body else inertial))
+            attributes.context = replace(attributes.context, group=group)
+        elif schema.COLLISION in apis:
             collider = self.add_colliders(attributes, body, inertial)
             own: dict[str, Entity] = {"collision": collider, "contact": collider}
             entities = entities | own if collider.shape else own | entities
@@ -171,6 +193,18 @@ class StageReader:
                 ReadIssueKind.NO_SHAPE, detail, "apply PhysicsCollisionAPI as well."
             )
         return entities | {"articulation": root} if root else entities
+
+    def add_to_group(self, attributes: Attributes, group: ColliderGroup) -> None:
+        if group.is_empty and group.pattern.enabled:
+            engines = self.scene.engines_with(Trait.IGNORES_GROUP_COLLIDERS)
+            self.scene.read_issues.append(group.issue(engines))
+        group.is_empty = False
+        if not self.scene.is_read_with(Trait.IGNORES_GROUP_COLLIDERS):
+            self.scene.colliders.append(
+                collider := self.geometry.in_group(attributes, group.pattern)
+            )
+            if collider.body:
+                collider.body.colliders.append(collider)
 
     def add_colliders(
         self, attributes: Attributes, body: Body | None, inertial: Inertial | None
@@ -218,13 +252,18 @@ class StageReader:
         self.placement.waiting.append((body, self.placement.matrix(prim, context)))
         self.links.note_owner(body, attributes)
         owner = body if enabled else context.body
-        attributes.context = self.contexts[body] = replace(context, body=owner, nearest_body=body)
+        attributes.context = self.contexts[body] = replace(
+            context, body=owner, nearest_body=body, group=None
+        )
         return body
 
     def add_articulation(self, attributes: Attributes, body: Body | None) -> Articulation:
-        switches = {
-            attributes.flag(name, True) for name in SELF_COLLISION if name in attributes.authored
-        }
+        names = [name for name in SELF_COLLISION if name in attributes.authored]
+        if self.scene.read_as is PHYSX:
+            names = [name for name in names if name.startswith("physx")]
+        elif self.scene.read_as:
+            names = names[-1:]  # Newton prefers its own
+        switches = {attributes.flag(name, True) for name in names}
         if len(switches) > 1:  # the engines disagree, and the graph has one answer
             attributes.put_back(*SELF_COLLISION)
         root = Articulation(
@@ -234,6 +273,9 @@ class StageReader:
             self_collision=all(switches),
             settings=attributes.settings("physxArticulation:"),
         )
+        if not attributes.flag(ARTICULATION_SWITCH, True):
+            root.ignored_by = (PHYSX,)
+            attributes.put_back(ARTICULATION_SWITCH)  # for `diff`
         self.scene.articulations.append(root)
         if attributes.flag("newton:jointsAddMobility", False):
             self.links.mobile.append(root)

@@ -5,8 +5,8 @@ from typing import Any
 
 from pxr import Sdf
 
-from rigidlint.scene import Scene
 from rigidlint_adapters.usd.physics_names import is_physics
+from rigidlint_adapters.usd.reader import StageReader
 from rigidlint_adapters.usd.specs import mentions_physics, prim_specs
 
 SHADING_TYPES = ("Shader", "NodeGraph")
@@ -25,10 +25,10 @@ def authors_physics(spec: Any) -> bool:
 class Relevance:
     """It errs towards yes, since a no leaves the set's variants unread."""
 
-    def __init__(
-        self, scene: Scene, stage: Any, anchors: list[Any], physical_layers: dict[str, bool]
-    ) -> None:
-        self.scene, self.stage, self.anchors = scene, stage, anchors
+    def __init__(self, reader: StageReader, physical_layers: dict[str, bool]) -> None:
+        self.scene, self.stage = reader.scene, reader.stage
+        self.collider_groups = {group.pattern.origin.GetPath() for group in reader.groups}
+        self.anchors = [*reader.links.anchors, *self.collider_groups]
         self.physical_layers = physical_layers  # what is known so far, by identifier
         self.entered: set[str] = set()  # the layers that are being followed, to end a cycle
 
@@ -47,12 +47,6 @@ class Relevance:
         )
         paths = {*(entity.origin.GetPath() for entity in entities), *self.anchors}
         return {above for path in paths for above in path.GetPrefixes()}
-
-    @cached_property
-    def collider_groups(self) -> set[Any]:
-        return {
-            collider.origin.GetPath() for collider in self.scene.colliders if not collider.shape
-        }
 
     def is_physical(self, path: Any) -> bool:
         """A class, or a prim that is not yet defined, may become so."""

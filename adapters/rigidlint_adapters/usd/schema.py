@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from rigidlint.scene import Dialect, JointKind, Parameter, Quantity, Remedies
+from rigidlint.scene.engines import NEWTON, PHYSX
 from rigidlint_adapters.common import parameters as common
 from rigidlint_adapters.common.actuators import ACTUATOR_FIELDS
 
@@ -20,8 +21,9 @@ MATERIAL = "PhysicsMaterialAPI"
 ARTICULATION = "PhysicsArticulationRootAPI"
 FILTERED_PAIRS = "PhysicsFilteredPairsAPI"
 
-# With Newton's plugin, these bring core schemas with them.
+# With their vendor's plugin, these bring core schemas with them.
 IMPLIED = {
+    "MjcCollisionAPI": (COLLISION,),
     "NewtonMassAPI": (MASS,),
     "NewtonCollisionAPI": (COLLISION,),
     "NewtonMeshCollisionAPI": (COLLISION, MESH_COLLISION),
@@ -78,6 +80,8 @@ _FIELDS = {
     "physics:breakTorque": Field(_ranged(Quantity.BREAK_TORQUE, 0, inf, inf), 2, 1),
     "physxRigidBody:linearDamping": Field(_ranged(Quantity.LINEAR_DAMPING)),
     "physxRigidBody:angularDamping": Field(_ranged(Quantity.ANGULAR_DAMPING)),
+    "physxRigidBody:lockedPosAxis": Field(_ranged(Quantity.LOCKED_SLIDES, 0, 7)),
+    "physxRigidBody:lockedRotAxis": Field(_ranged(Quantity.LOCKED_TURNS, 0, 7)),
     "physxRigidBody:cfmScale": Field(_ranged(Quantity.CFM_SCALE, 0, 1)),
     "physxRigidBody:maxDepenetrationVelocity": Field(
         _ranged(Quantity.DEPENETRATION_SPEED, 0, inf, inf), 1
@@ -162,6 +166,14 @@ AXIS_FIELDS = {
     for name, field in _AXIS_FIELDS.items()
 }
 
+# Under `physxJointAxis:<axis>:`.
+PHYSX_AXIS_FIELDS = {
+    "dynamicFrictionEffort": AxisField(_owned("physx", common.FRICTION), 1),
+    "viscousFrictionCoefficient": AxisField(_owned("physx", common.DAMPING), 1, -1),
+    "armature": AxisField(_owned("physx", common.ARMATURE), 1, -1, in_degrees=False),
+    "maxJointVelocity": AxisField(_owned("physx", common.SPEED_LIMIT), 0, 1),
+}
+
 # These are read by code of their own.
 GRAVITY = "physics:gravityMagnitude"
 NO_GRAVITY = "physxRigidBody:disableGravity"
@@ -169,6 +181,7 @@ DRIVE_TYPE = "type"
 SPRING_REST = "mjc:springref"
 MIMIC_RATIO, MIMIC_OFFSET = "newton:mimicCoef1", "newton:mimicCoef0"
 FILTER_TARGETS = "physics:filteredPairs"
+PHYSICS_BINDING = "material:binding:physics"
 SINGLE_FIELDS = {
     GRAVITY: common.GRAVITY,
     NO_GRAVITY: common.FALLS,
@@ -185,11 +198,12 @@ DIALECT = Dialect(
     zero_mass="unset",
     gravity_follows_up=True,
     needs_length_unit=True,
-    needs_convex=True,
+    engines=(PHYSX, NEWTON),
     has_kinematic=True,
     fields=[
         *((name, field.parameter) for name, field in FIELDS.items()),
         *((name, field.parameter) for name, field in (DRIVE_FIELDS | AXIS_FIELDS).items()),
+        *((name, field.parameter) for name, field in PHYSX_AXIS_FIELDS.items()),
         *SINGLE_FIELDS.items(),
         *ACTUATOR_FIELDS.items(),
     ],

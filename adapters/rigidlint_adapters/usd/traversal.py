@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from pxr import Usd, UsdGeom
 
-from rigidlint.scene import Articulation, Body
+from rigidlint.scene import Articulation, Body, Engine, Trait
 from rigidlint_adapters.usd.schema import IMPLIED, PHYSICS_PREFIXES
 
 DEFINED = Usd.TraverseInstanceProxies()
@@ -34,9 +34,15 @@ class Context(Struct, gc=False):
     articulation: Articulation | None = None
     posed: bool = True
     copy: Copy | None = None
+    group: Any = None  # the `ColliderGroup` that makes colliders of the shapes here
+    is_deformable: bool = False
+    engine: Engine | None = None  # the one whose reading is asked for
 
     def children(self, prim: Any) -> list[Any]:
         return prim.GetFilteredChildren(IN_PROTOTYPE if self.copy else ACTIVE_OR_NOT)
+
+    def reads_with(self, trait: Trait) -> bool:
+        return self.engine is not None and trait in self.engine
 
     def name(self, path: Any) -> str:
         text: str = path.pathString

@@ -30,10 +30,10 @@ def core_fallback(name: str) -> str | None:
     return next((value_text(value) for value in values if value is not None), None)
 
 
-def presence_text(prim: Any) -> str:
+def presence_text(prim: Any, *, is_deformable: bool = False) -> str:
     """The shape or place of a prim, unless it is a body or a collider, which are compared."""
     apis = schemas_of(prim)[1]
-    if schema.COLLISION not in apis and prim.IsA(UsdGeom.Gprim):
+    if (is_deformable or schema.COLLISION not in apis) and prim.IsA(UsdGeom.Gprim):
         return f" on {shapes_text(prim)}"
     is_free = apis.isdisjoint(ROLES) and prim.IsA(UsdGeom.Xformable)
     return f" at {place}" if is_free and (place := place_text(prim)) else ""
@@ -111,13 +111,15 @@ def unexamined_of(
 ) -> Iterator[Unexamined]:
     """Call once all of the prim has been read. `entities` may be empty."""
     physics = attributes.physics
+    if attributes.context.is_deformable and schema.COLLISION in attributes.apis:
+        physics = physics._replace(schemas=(*physics.schemas, (schema.COLLISION, "applied")))
     left = physics.properties - attributes.consumed
     if not (left or physics.schemas or animated):
         return
     entities = entities or {"": Entity(**attributes.identity())}
     for name, state in physics.schemas:
-        where = "" if state == "missing" else presence_text(attributes.prim)
-        yield Unexamined(owner_of(name, entities), name, state + where)
+        where = presence_text(attributes.prim, is_deformable=attributes.context.is_deformable)
+        yield Unexamined(owner_of(name, entities), name, state + where * (state != "missing"))
     for name in sorted(left | open_to_unknown_schemas(attributes)):
         yield from unconsumed_property(attributes, name, owner_of(name, entities))
     if animated:

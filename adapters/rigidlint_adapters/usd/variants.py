@@ -1,5 +1,6 @@
 """A stage's variant sets, and reading it with a choice among them."""
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -14,6 +15,9 @@ from rigidlint_adapters.usd.reader import StageReader
 from rigidlint_adapters.usd.relevance import Relevance
 from rigidlint_adapters.usd.specs import defines_schemas, only_places
 
+# What such a choice leaves behind is not meant to run.
+SWITCHED_OFF = re.compile(r"(?i)\w*physics\w*=(none|off|disabled?|no_?physics)")
+
 
 def site_of(prim: Any, name: str) -> tuple[tuple[str, Any], ...]:
     """The specs that hold a set, and the stronger ones that do more than place this copy."""
@@ -27,7 +31,7 @@ def site_of(prim: Any, name: str) -> tuple[tuple[str, Any], ...]:
 
 
 def variant_sets(reader: StageReader, opener: Opener) -> Iterator[VariantSet]:
-    relevance = Relevance(reader.scene, reader.stage, reader.links.anchors, opener.physical_layers)
+    relevance = Relevance(reader, opener.physical_layers)
     matters: dict[Hashable, bool] = {}
     for prim in reader.varied:
         for name in prim.GetVariantSets().GetNames():
@@ -67,6 +71,7 @@ def with_variants(reader: StageReader, opener: Opener, choices: Sequence[Choice]
     scene = reader.read()
     scene.variant_sets = list(variant_sets(reader, opener))
     scene.variant, scene.choose = selection_text(choices) or None, partial(read_choice, opener)
+    scene.is_fragment = any(SWITCHED_OFF.fullmatch(f"{c.name}={c.variant}") for c in choices)
     return scene
 
 

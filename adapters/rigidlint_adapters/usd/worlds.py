@@ -11,11 +11,14 @@ EARTH = 9.81
 
 
 def read_gravity(attributes: Attributes, up: Vector) -> Value[Vector]:
-    """A zero direction means down, and a negative magnitude means Earth's."""
+    """A zero direction means down, and a magnitude of minus infinity means Earth's.
+
+    The schema says that of any negative magnitude, but PhysX and Newton multiply by it.
+    """
     direction = attributes.vector("physics:gravityDirection")
     magnitude = attributes.number(GRAVITY, attributes.units.length)
     direction = direction if direction and any(direction.si) else None
-    magnitude = magnitude if magnitude and not magnitude.si < 0 else None
+    magnitude = magnitude if magnitude and magnitude.si != -inf else None
     toward = direction.si if direction else tuple(-part for part in up)
     strength = (magnitude.si if magnitude else EARTH) / hypot(*toward)
     gravity = tuple(part * strength + 0.0 for part in toward)

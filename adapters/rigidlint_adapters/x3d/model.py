@@ -181,7 +181,7 @@ DIALECT = Dialect(
     relative_masses=True,
     constant_inertia=True,
     joins_world=False,
-    reversed_slider_is_free=True,
+    free_when_reversed=("slide",),
     full_turn_is_free=True,
     fields=[
         (GRAVITY, common.GRAVITY),

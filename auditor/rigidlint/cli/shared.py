@@ -72,6 +72,11 @@ def output_options(*formats: str) -> list[Any]:
 
 READING = [
     click.option(
+        "--profile",
+        type=click.Choice(list(PROFILES), case_sensitive=False),
+        help="Read and judge as this engine or standard does.",
+    ),
+    click.option(
         "--config", metavar="FILE", help="Use this configuration instead of the nearest one."
     ),
     click.option(
@@ -111,11 +116,6 @@ JUDGING = [
         "--fail-on",
         type=click.Choice(list(RANK), case_sensitive=False),
         help="The least severity that fails the run.  [default: error]",
-    ),
-    click.option(
-        "--profile",
-        type=click.Choice(list(PROFILES), case_sensitive=False),
-        help="The severities of an engine or a standard.",
     ),
     click.option("--baseline", metavar="FILE", help="Hide the findings recorded in this file."),
     click.option(

@@ -49,7 +49,9 @@ class Config:
             selected = rule_names(overrides.select)
             ignored -= set(selected)
         ignored.update(rule_names(overrides.ignore))
-        self.rules = RuleSettings(selected, tuple(sorted(ignored)), severities, options.options)
+        self.rules = RuleSettings(
+            selected, tuple(sorted(ignored)), severities, options.options, profile
+        )
         self.waived_rules = {waiver: rule_names([waiver.rule]) for waiver in options.waivers}
         for patterns in filter(None, (options.exclude, tuple(w.file for w in options.waivers))):
             path_patterns(patterns)

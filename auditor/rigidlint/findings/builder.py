@@ -45,6 +45,7 @@ def build_finding(scene: Scene, raised: Raised, severities: Mapping[str, Severit
         field=fault.field,
         key=fault.field,
         variant=scene.variant,
+        engines=tuple(engine.key for engine in fault.engines) or None,
         related=tuple(place_of(scene, entity) for entity in shown_related(fault)),
         incomplete=fault.incomplete,
         crashed=fault.crashed,
@@ -52,6 +53,14 @@ def build_finding(scene: Scene, raised: Raised, severities: Mapping[str, Severit
         site="" if where.line else where.site,
         holds_anywhere=holds_anywhere,
     )
+
+
+class SharedCause(NamedTuple):
+    """Stands in for the origin of faults that are reported together."""
+
+    rule: str
+    severity: Severity
+    cause: str
 
 
 def findings_by_origin(
@@ -64,9 +73,13 @@ def findings_by_origin(
         rule, severity, fault, follows, _ = raised
         ordinals[subject := (rule, fault.entity, fault.field)] += 1
         related = shown_related(fault)
-        sites = [scene.locate(entity, None) for entity in (fault.entity, *related)]
-        sites.append(scene.locate(fault.entity, fault.field))
-        key = (rule, severity, fault.field, ordinals[subject], *sites)
+        key: Hashable
+        if fault.shared_cause:
+            key = SharedCause(rule, severity, fault.shared_cause)
+        else:
+            sites = [scene.locate(entity, None) for entity in (fault.entity, *related)]
+            sites.append(scene.locate(fault.entity, fault.field))
+            key = (rule, severity, fault.field, ordinals[subject], *sites)
         if key in findings:
             findings[key].repeat(
                 Copy(fault.entity.path, related[0].path if related else None, follows)

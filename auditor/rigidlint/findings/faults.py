@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from msgspec import Struct
 
 from rigidlint.findings.records import Severity
-from rigidlint.scene import Entity, Value
+from rigidlint.scene import Engines, Entity, Value
 
 
 class Fault(Struct, eq=False):
@@ -24,6 +24,9 @@ class Fault(Struct, eq=False):
     within: Entity | None = None  # the body of which a part is at fault, if that is no collider
     unread: bool = False  # some of the file could not be read, be it a layer or one value
     crashed: bool = False  # it only says that its rule could not run
+    engines: Engines = ()  # those that it holds for, if not all
+    breaks: bool = False  # it is an error for those, whatever its severity is otherwise
+    shared_cause: str | None = None  # a rule's faults that have one are reported together
 
     @property
     def field(self) -> str | None:

@@ -42,6 +42,7 @@ class Finding(Struct, kw_only=True, gc=False):
     field: str | None = None
     key: str | None = None  # what a baseline knows it by: its field, or in a diff what differs
     variant: str | None = None
+    engines: tuple[str, ...] | None = None  # those that it holds for, where that is not all
     count: int = 1  # copies of one authored part are reported once
     copies: list[Copy] = []  # those after the first
     related: tuple[Place, ...] = ()

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import inf
 from typing import Any
 
-from rigidlint.scene import Parameter, Quantity, Value
+from rigidlint.scene import Engines, Parameter, Quantity, Value
 
 
 def number(amount: Any, digits: int = 4) -> str:
@@ -58,3 +58,7 @@ def plural(count: int, noun: str) -> str:
     if count == 1:
         return f"1 {noun}"
     return f"{count:,} {noun[:-1]}ies" if noun.endswith("y") else f"{count:,} {noun}s"
+
+
+def names_of(engines: Engines) -> str:
+    return " and ".join(engine.name for engine in engines)

@@ -9,7 +9,8 @@ import numpy as np
 from rigidlint.physics.graph import bodies_of
 from rigidlint.physics.mass_properties import inertia_from_moment, point_inertia
 from rigidlint.physics.masses import Masses
-from rigidlint.scene import Axis, Joint, Quantity, Setting
+from rigidlint.scene import Array, Axis, Joint, Quantity, Setting
+from rigidlint.scene.poses import cross
 
 
 def quantities_by_effect() -> dict[str, list[Quantity]]:
@@ -52,10 +53,16 @@ def effective(settings: Sequence[Setting], quantities: Sequence[Quantity]) -> Ef
     )
 
 
-def driven_inertias(
-    masses: Masses, driven: list[tuple[Joint, Axis]]
-) -> Iterator[tuple[Joint, Axis, float]]:
-    """What each axis has to move, in kg or kg·m², with the rest of its mechanism held rigid."""
+class Load(NamedTuple):
+    """What an axis has to move, with the rest of its mechanism held rigid."""
+
+    joint: Joint
+    axis: Axis
+    inertia: float  # in kg·m² or kg
+    leverage: Array  # (3,): times gravity, it gives the effort that holds the start pose
+
+
+def loads(masses: Masses, driven: list[tuple[Joint, Axis]]) -> Iterator[Load]:
     graph, frames, row = masses.arrays.graph, masses.arrays.frames, masses.arrays.row
     mechanisms = {graph.mechanisms[body] for joint, _ in driven for body in joint.bodies}
     bodies = [body for body in masses.scene.bodies if graph.mechanisms[body] in mechanisms]
@@ -75,10 +82,11 @@ def driven_inertias(
         if not free:
             continue
         total = sums[child_of.get(frozenset(bodies_of(joint)), free[-1])]
-        if axis.motion != "turn":
-            yield joint, axis, float(total[0])
-            continue
         anchor, direction = frames.anchors[row[joint], 0], frames.direction[index[axis]]
+        if axis.motion != "turn":
+            yield Load(joint, axis, float(total[0]), total[0] * direction)
+            continue
         mixed = np.outer(anchor, total[1:4])
         shift = inertia_from_moment(total[0] * np.outer(anchor, anchor) - mixed - mixed.T)
-        yield joint, axis, float(direction @ (total[4:].reshape(3, 3) + shift) @ direction)
+        inertia = float(direction @ (total[4:].reshape(3, 3) + shift) @ direction)
+        yield Load(joint, axis, inertia, cross(direction, total[1:4] - total[0] * anchor))

@@ -1,7 +1,7 @@
 """How a body's stated mass properties compare with the space that it takes up.
 
 Bounds from the colliders clear most bodies. Only the others have their visual geometry read
-and their hull built.
+and their hull built. A body that is welded to others is odd only if the whole group is odd too.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from rigidlint.physics.mass_properties import MassTable
 from rigidlint.physics.masses import Masses
 from rigidlint.physics.meshes import convex_hull, integrate
 from rigidlint.physics.solids import FLAT_THICKNESS, Form, Solids
@@ -34,10 +35,41 @@ def distance_to_hull(points: Array, target: Array, near_enough: float) -> float:
     return proven
 
 
+def outside(cloud: Array, point: Array, share: float) -> tuple[float, float] | None:
+    """A point's distance from a cloud's hull and the cloud's diagonal, if over `share` of that."""
+    if not len(cloud) or not np.isfinite(point).all():
+        return None
+    diagonal = float(np.linalg.norm(np.ptp(cloud, axis=0)))
+    distance = distance_to_hull(cloud, point, share * diagonal)
+    return (distance, diagonal) if distance > share * diagonal > 0 else None
+
+
+def hull_volume(cloud: Array) -> float:
+    """0 if it is flat."""
+    if len(cloud) < 4:
+        return 0.0
+    volume = integrate(*convex_hull(cloud))[0]
+    return volume if volume > FLAT_THICKNESS * np.ptp(cloud, axis=0).max() ** 3 else 0.0
+
+
+def max_radius_of(cloud: Array, center: Array) -> float:
+    return float(np.linalg.norm(cloud - center, axis=1).max(initial=0))
+
+
+def gyration_of(table: MassTable) -> Array:
+    return np.sqrt(np.trace(table.inertia, axis1=1, axis2=2) / (2 * table.mass))
+
+
+def side_of(amount: float, low: float, high: float) -> int:
+    """-1 below a range, 1 above it, and 0 within."""
+    return int(amount > high) - int(amount < low)
+
+
 class Envelopes:
     def __init__(self, masses: Masses) -> None:
         self.masses, self.arrays = masses, masses.arrays
         self.clouds: dict[Body, Array] = {}
+        self.unread: set[Body] = set()  # those whose cloud is empty for that reason
         self.rows = np.flatnonzero(self.arrays.solids.finite & (self.arrays.owners >= 0))
         self.owners = self.arrays.owners[self.rows]
 
@@ -65,8 +97,18 @@ class Envelopes:
             points = [own.points(r) for r in self.arrays.rows(body.colliders) if own.finite[r]]
             points += [visual.points(row) for row in range(len(seen)) if visual.finite[row]]
             is_whole = body not in self.partly_unread and (visual.form != Form.NONE).all()
+            self.unread.update(() if is_whole else [body])
             self.clouds[body] = np.vstack([np.empty((0, 3)), *(points if is_whole else ())])
         return self.clouds[body]
+
+    def group_cloud(self, body: Body) -> Array:
+        """Likewise for a body with all that is welded to it."""
+        clouds = {other: self.cloud(other) for other in self.arrays.graph.welded_to(body)}
+        is_whole = self.unread.isdisjoint(clouds)
+        return np.vstack([np.empty((0, 3)), *(clouds.values() if is_whole else ())])
+
+    def is_alone(self, body: Body) -> bool:
+        return len(self.arrays.graph.welded_to(body)) == 1
 
     def odd_densities(
         self, bodies: Sequence[Body], low: float, high: float
@@ -78,13 +120,12 @@ class Envelopes:
         least = self._largest(solids.least_hull_volume[self.rows])[rows]
         mass = self.masses.per_body[rows]
         for index in np.flatnonzero(~((mass <= high * least) & (mass >= low * most))).tolist():
-            cloud = self.cloud(bodies[index])
-            if len(cloud) < 4:
-                continue
-            volume = integrate(*convex_hull(cloud))[0]
-            solid = volume > FLAT_THICKNESS * np.ptp(cloud, axis=0).max() ** 3
-            if solid and not low * volume <= mass[index] <= high * volume:
-                yield bodies[index], float(mass[index]), volume
+            body, volume = bodies[index], hull_volume(self.cloud(bodies[index]))
+            if volume and (side := side_of(mass[index] / volume, low, high)):
+                whole = volume if self.is_alone(body) else hull_volume(self.group_cloud(body))
+                total = self.masses.per_welded_group[self.arrays.graph.welds[body]]
+                if whole and side_of(total / whole, low, high) == side:
+                    yield body, float(mass[index]), volume
 
     def odd_gyrations(
         self, bodies: Sequence[Body], low: float, high: float
@@ -92,7 +133,7 @@ class Envelopes:
         """Each body whose radius of gyration over its largest radius is out of range, with both."""
         solids, rows = self.arrays.solids, self.arrays.rows(bodies)
         table = self.masses.resolve(bodies)
-        gyration = np.sqrt(np.trace(table.inertia, axis1=1, axis2=2) / (2 * table.mass))
+        gyration = gyration_of(table)
         centers = self._per_collider(rows, table.center)
         offsets = solids.extremes[self.rows] - centers[:, None]
         least = self._largest(np.linalg.norm(offsets, axis=2).max(axis=1, initial=0))[rows]
@@ -100,10 +141,13 @@ class Envelopes:
         most = self._largest(to_middle + solids.extents[self.rows].sum(axis=1) / 2)[rows]
         cleared = (gyration <= high * least) & (gyration >= low * most)
         for index in np.flatnonzero(~cleared & np.isfinite(gyration)).tolist():
-            offsets = self.cloud(bodies[index]) - table.center[index]
-            max_radius = float(np.linalg.norm(offsets, axis=1).max(initial=0))
-            if max_radius > 0 and not low * max_radius <= gyration[index] <= high * max_radius:
-                yield bodies[index], float(gyration[index]), max_radius
+            body = bodies[index]
+            max_radius = max_radius_of(self.cloud(body), table.center[index])
+            if max_radius and (side := side_of(gyration[index] / max_radius, low, high)):
+                group = self.masses.of_welded_group(body)
+                whole = max_radius_of(self.group_cloud(body), group.center[0])
+                if whole and side_of(gyration_of(group)[0] / whole, low, high) == side:
+                    yield body, float(gyration[index]), max_radius
 
     def stray_centers(
         self, bodies: Sequence[Body], share: float
@@ -117,13 +161,11 @@ class Envelopes:
         gap = np.fmin.reduce(np.linalg.norm(start + along[..., None] * chord, axis=2), axis=1)
         cleared = self._largest(share * solids.extents[self.rows].max(axis=1, initial=0) - gap) >= 0
         for index in np.flatnonzero(~cleared[rows] & np.isfinite(centers).all(axis=1)).tolist():
-            cloud = self.cloud(bodies[index])
-            if len(cloud):
-                own_frame = cloud @ self.arrays.rotations[rows[index]]
-                diagonal = float(np.linalg.norm(np.ptp(own_frame, axis=0)))
-                distance = distance_to_hull(cloud, centers[index], share * diagonal)
-                if distance > share * diagonal > 0:
-                    yield bodies[index], distance, diagonal
+            body, rotation = bodies[index], self.arrays.rotations[rows[index]]
+            if found := outside(self.cloud(body) @ rotation, centers[index] @ rotation, share):
+                center = self.masses.of_welded_group(body).center[0] @ rotation
+                if self.is_alone(body) or outside(self.group_cloud(body) @ rotation, center, share):
+                    yield body, *found
 
     def _per_collider(self, rows: Array, points: Array) -> Array:
         per_body = np.full((len(self.arrays.scene.bodies), 3), np.nan)

@@ -1,7 +1,7 @@
 """How joints tie bodies together."""
 
 from collections import defaultdict, deque
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from functools import cached_property
 from typing import TypeVar
 
@@ -111,9 +111,30 @@ class JointGraph:
         return claims[0] if claims else None
 
     @cached_property
-    def articulated(self) -> list[Joint]:
+    def articulated(self) -> Collection[Joint]:
         claimed = {body for body in self.scene.bodies if self.trees[body] in self.roots}
-        return [j for j in self.tree_joints if not claimed.isdisjoint(bodies_of(j))]
+        return dict.fromkeys(j for j in self.tree_joints if not claimed.isdisjoint(bodies_of(j)))
+
+    @cached_property
+    def world_joints(self) -> dict[Node, list[Joint]]:
+        """By tree, the articulated joints that hold it to the world."""
+        found = defaultdict(list)
+        for joint in self.articulated:
+            if len(bodies := [body for body in joint.bodies if body.enabled]) == 1:
+                found[self.trees[bodies[0]]].append(joint)
+        return dict(found)
+
+    @cached_property
+    def welded_groups(self) -> dict[Node, list[Body]]:
+        """By their key in `welds`."""
+        groups = defaultdict(list)
+        for body in self.scene.bodies:
+            groups[self.welds[body]].append(body)
+        return dict(groups)
+
+    def welded_to(self, body: Body) -> list[Body]:
+        """The body among them."""
+        return self.welded_groups[self.welds[body]]
 
     @cached_property
     def loop_closers(self) -> list[Joint]:
@@ -124,6 +145,23 @@ class JointGraph:
                 links.setdefault(frozenset(link[1:]), link)
         distinct = list(links.values())
         return [distinct[index][0] for index in Partition(link[1:] for link in distinct).redundant]
+
+    @cached_property
+    def coupled(self) -> set[Joint]:
+        """The joints that cannot move alone: those in a loop, and those of a mimic."""
+        followers = [joint for joint in self.joints if joint.mimics]
+        leaders = {mimic.leader for joint in followers for mimic in joint.mimics}
+        found = {*followers, *(joint for joint in self.joints if joint.path in leaders)}
+        closing = [joint for joint in self.joints if joint.closes_loop]
+        above: dict[Node, frozenset[Joint]] = defaultdict(frozenset)
+        for joint in (joint for joint in self.tree_joints if closing and len(joint.bodies) == 1):
+            above[joint.bodies[0]] |= {joint}
+        for joint, parent, child in self.descent if closing else ():
+            above[child] = above[parent].union(self.between[frozenset(bodies_of(joint))])
+        for joint in closing:
+            first, second = bodies_of(joint)
+            found |= {joint, *(above[first] ^ above[second])}
+        return found
 
     @cached_property
     def descent(self) -> list[tuple[Joint, Body, Body]]:

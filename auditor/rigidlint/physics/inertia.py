@@ -1,12 +1,12 @@
 """Whether stated inertia tensors could belong to a solid."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from rigidlint.physics.mass_properties import stated_tensors
-from rigidlint.scene import Inertial, Vector
+from rigidlint.scene import Array, Inertial, Vector
 
 Flaw = Literal["not finite", "asymmetric", "not positive", "triangle"]
 
@@ -23,11 +23,15 @@ def flawed_tensors(
 ) -> Iterator[tuple[int, Flaw, Vector]]:
     """The index, flaw and rising principal moments of each impossible tensor."""
     tensors = np.reshape([part.inertia.si for part in inertials if part.inertia], (-1, 3, 3))
+    return flaws_among(tensors, tolerance)
+
+
+def flaws_among(tensors: Array, tolerance: float) -> Iterator[tuple[int, Flaw, Vector]]:
     finite = np.isfinite(tensors).all(axis=(1, 2))
     tensors[~finite] = 0
     moments = np.linalg.eigvalsh(tensors)
     slack = tolerance * np.abs(moments).sum(axis=1)
-    flaws: dict[Flaw, np.ndarray] = {
+    flaws: dict[Flaw, Any] = {
         "not finite": ~finite,
         "asymmetric": np.abs(tensors - tensors.mT).max(axis=(1, 2)) > slack,
         "not positive": moments[:, 0] <= 0,

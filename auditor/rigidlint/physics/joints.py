@@ -21,7 +21,7 @@ def limit_range(axis: Axis, dialect: Dialect) -> tuple[float, float]:
     if axis.motion == "turn" and dialect.full_turn_is_free:
         free = min(-lower, upper) > pi - PI_ROUNDING
     else:
-        free = axis.motion == "slide" and dialect.reversed_slider_is_free and lower > upper
+        free = axis.motion in dialect.free_when_reversed and lower > upper
     return (-inf, inf) if free else (lower, upper)
 
 

@@ -20,7 +20,7 @@ from rigidlint.physics.mass_properties import (
     stated_properties,
 )
 from rigidlint.physics.solids import Solids
-from rigidlint.scene import Array, Body, Geometry, Inertial, Vector
+from rigidlint.scene import TRIANGLES, Array, Body, Collider, Geometry, Inertial, Trait, Vector
 from rigidlint.scene.poses import IDENTITY, apply, rotation_of, stacked, turned
 
 # With a mass and nothing to spread it over, the engines assume a sphere of radius 0.1 m.
@@ -37,14 +37,23 @@ class Masses:
         inertials = [body.inertial for body in self.scene.bodies]
         return stated_properties(inertials, self.arrays.poses, self.arrays.rotations)
 
+    def weighed(self, body: Body) -> list[Collider]:
+        """The colliders that have a share in a body's mass."""
+        counts_all = self.scene.is_read_with(Trait.WEIGHS_DISABLED_COLLIDERS)
+        return [collider for collider in body.colliders if collider.enabled or counts_all]
+
+    def integrals(self, colliders: Sequence[Collider]) -> tuple[Array, Array, Array]:
+        """As `Solids.integrals`, of the solids that are weighed."""
+        hulled = ("hull", *TRIANGLES * self.scene.is_read_with(Trait.HULLS_MOVING_MESHES))
+        hulls = [collider.approximated_as in hulled for collider in colliders]
+        coarse = self.scene.is_read_with(Trait.COARSENS_HULLS)
+        return self.arrays.solids.integrals(self.arrays.rows(colliders), hulls, coarse=coarse)
+
     def shares(self, bodies: Sequence[Body]) -> dict[Body, list[Share]]:
-        """What each enabled collider of these bodies weighs."""
-        colliders = [c for body in bodies for c in body.colliders if c.enabled]
-        volumes = iter(self.arrays.solids.integrals(self.arrays.rows(colliders))[0].tolist())
-        return {
-            body: [share_of(c, next(volumes)) for c in body.colliders if c.enabled]
-            for body in bodies
-        }
+        """What each collider of these bodies weighs."""
+        colliders = [collider for body in bodies for collider in self.weighed(body)]
+        volumes = iter(self.integrals(colliders)[0].tolist())
+        return {body: [share_of(c, next(volumes)) for c in self.weighed(body)] for body in bodies}
 
     @cached_property
     def derived(self) -> dict[Body, list[Share]]:
@@ -94,11 +103,9 @@ class Masses:
 
     def weigh_colliders(self, bodies: Sequence[Body]) -> MassTable:
         """What the bodies' colliders add up to, whatever the bodies state themselves."""
-        pairs = [
-            (index, c) for index, body in enumerate(bodies) for c in body.colliders if c.enabled
-        ]
+        pairs = [(index, c) for index, body in enumerate(bodies) for c in self.weighed(body)]
         colliders = [collider for _, collider in pairs]
-        volume, centroid, moment = self.arrays.solids.integrals(self.arrays.rows(colliders))
+        volume, centroid, moment = self.integrals(colliders)
         mass = np.array([share_of(c, v).mass for c, v in zip(colliders, volume.tolist())], float)
         inertia = (
             inertia_from_moment(moment) * (mass / np.where(volume > 0, volume, 1))[:, None, None]
@@ -143,6 +150,11 @@ class Masses:
         weightless = np.isnan(mass)
         center[weightless], inertia[weightless] = np.nan, np.nan
         return MassTable(mass, center, inertia)
+
+    def of_welded_group(self, body: Body) -> MassTable:
+        """One row: a body and all that is welded to it."""
+        bodies = self.arrays.graph.welded_to(body)
+        return combine(self.resolve(bodies), np.zeros(len(bodies), int), 1)
 
     def in_body_frames(self) -> MassTable:
         table, inverse = self.resolve(self.scene.bodies), self.arrays.rotations.mT

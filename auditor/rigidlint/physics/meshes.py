@@ -12,6 +12,9 @@ Integrals = tuple[float, Array, Array]  # volume, centroid (3,), second moment a
 
 # Seams of exported meshes differ by float32 rounding, about 1e-7 of the size.
 WELD_TOLERANCE = 1e-6
+# PhysX stops a hull at 64 faces: 34 corners if all are triangles, and more where some are flat.
+# On real meshes, its volumes lie between those at 34 and at 48 corners.
+COARSE_CORNERS = 40
 # A closed mesh that fills this much of its hull is convex but for float32 rounding.
 CONVEX_FILL = 1 - 1e-6
 THIN_AREA = 1e-12  # of a triangle in a unit cube: below this, rounding may decide its side
@@ -77,17 +80,20 @@ def integrate(points: Array, triangles: Array) -> Integrals:
     return volume, apex + centroid, (moment - volume * np.outer(centroid, centroid))
 
 
-def convex_hull(points: Array) -> tuple[Array, Array]:
+def convex_hull(points: Array, most_corners: int | None = None) -> tuple[Array, Array]:
     """The hull's points and its outward triangles. Points that span no volume give none.
 
     This is Qhull's. manifold3d's own hull is several times too large on 3% of real meshes.
+    With `most_corners`, it takes the farthest point each time, and stops at that many.
     """
     from scipy.spatial import ConvexHull, QhullError  # slow to import, and seldom needed
 
     middle = points.mean(axis=0)
     scaled = (points - middle) / (float(np.abs(points - middle).max()) or 1.0)
+    options = "Q12"  # accept wide facets among near-equal points
+    options += f" Q9 TA{most_corners - 4}" if most_corners else ""
     try:
-        hull = ConvexHull(scaled, qhull_options="Q12")  # accept wide facets among near-equal points
+        hull = ConvexHull(scaled, qhull_options=options)
     except QhullError:
         return points, np.empty((0, 3), int)
     corners, triangles = np.unique(hull.simplices, return_inverse=True)
@@ -172,6 +178,10 @@ class Measures:
         return self.closed and self.enclosed[0] > 0
 
     @property
+    def is_inside_out(self) -> bool:
+        return self.enclosed[0] < 0 and self.closed
+
+    @property
     def fill(self) -> float:
         """The share of its hull that it encloses."""
         return self.enclosed[0] / self.hulled[0] if self.is_solid and self.hulled[0] else 0.0
@@ -180,8 +190,14 @@ class Measures:
     def convex(self) -> bool:
         return self.fill >= CONVEX_FILL
 
-    def integrals(self, *, as_hull: bool) -> Integrals:
+    @cached_property
+    def coarsely_hulled(self) -> Integrals:
+        return integrate(*convex_hull(self.points, COARSE_CORNERS))
+
+    def integrals(self, *, as_hull: bool, coarse: bool = False) -> Integrals:
         """A mesh that encloses nothing is taken for its hull, as engines take it."""
+        if as_hull and coarse:
+            return self.coarsely_hulled
         if as_hull or not self.closed or self.enclosed[0] == 0:
             return self.hulled
         volume, centroid, moment = self.enclosed

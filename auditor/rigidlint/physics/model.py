@@ -11,7 +11,8 @@ from rigidlint.physics.arrays import SceneArrays
 from rigidlint.physics.envelopes import Envelopes
 from rigidlint.physics.masses import Masses
 from rigidlint.physics.overlap import Overlap, OverlapSearch
-from rigidlint.scene import Axis, Body, Collider, Joint, Vector
+from rigidlint.physics.solids import OUTLINE, Solids
+from rigidlint.scene import Axis, Body, Collider, Geometry, Joint, Quantity, Vector
 from rigidlint.scene.poses import unit
 
 
@@ -35,10 +36,29 @@ class Physics(SceneArrays):
     def limit_range(self, axis: Axis) -> tuple[float, float]:
         return joints.limit_range(axis, self.scene.dialect)
 
-    def driven_inertias(
-        self, axes: list[tuple[Joint, Axis]]
-    ) -> Iterator[tuple[Joint, Axis, float]]:
-        return drives.driven_inertias(self.masses, axes)
+    def loads(self, axes: list[tuple[Joint, Axis]]) -> Iterator[drives.Load]:
+        return drives.loads(self.masses, axes) if axes else iter(())
+
+    @staticmethod
+    def effect(axis: Axis, *quantities: Quantity) -> drives.Effective:
+        """What an axis's settings of these quantities combine to."""
+        return drives.effective(axis.settings, quantities)
+
+    def is_valid_group(self, body: Body, tolerance: float) -> bool:
+        """Whether a body is welded to others, and their inertia together is that of a solid."""
+        if len(self.graph.welded_to(body)) == 1:
+            return False
+        return not any(inertia.flaws_among(self.masses.of_welded_group(body).inertia, tolerance))
+
+    def misfits(self) -> Iterator[tuple[Collider, float]]:
+        """How far each collider's surface is from its visual's, as a share of its size."""
+        for collider in self.scene.colliders:
+            if collider.shape and collider.look_pose is not None:
+                poses = collider.pose, collider.look_pose
+                both = Solids([Geometry(collider.shape, pose) for pose in poses], self.meshes)
+                if both.finite.all() and (size := both.extents.max()):
+                    extents = np.vecdot(both.support(np.arange(2), OUTLINE), OUTLINE)
+                    yield collider, float(np.ptp(extents, axis=0).max() / size)
 
     @staticmethod
     def angle_between(first: Vector, second: Vector) -> float:

@@ -1,6 +1,6 @@
 """Colliders that start inside each other although they may collide."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -9,10 +9,11 @@ import numpy as np
 
 from rigidlint.physics.arrays import SceneArrays
 from rigidlint.physics.broadphase import intersecting_pairs
-from rigidlint.physics.graph import Node, bodies_of
+from rigidlint.physics.contacts import Contacts, world_of
+from rigidlint.physics.graph import Node
 from rigidlint.physics.penetration import box_depths, depth, line_depths
 from rigidlint.physics.solids import Form
-from rigidlint.scene import Array, Collider, Filter, Quantity, World
+from rigidlint.scene import Array, Collider, Engines, Quantity, World
 from rigidlint.scene.poses import unit
 
 # A heap of n bodies on one spot has n² overlaps; a few per body say all there is to say.
@@ -23,53 +24,7 @@ class Overlap(NamedTuple):
     first: Collider  # belongs to a body that can move
     second: Collider
     depth: float
-
-
-def world_of(collider: Collider) -> World | None:
-    return collider.body.world if collider.body else collider.world
-
-
-class Contacts:
-    """Which colliders may touch."""
-
-    def __init__(self, arrays: SceneArrays) -> None:
-        self.graph = graph = arrays.graph
-        self.jointed = {
-            frozenset(graph.welds[body] for body in bodies_of(joint))
-            for joint in graph.joints
-            if not joint.collides and None not in bodies_of(joint)
-        }
-        self.mounts = {
-            (graph.welds[joint.bodies[0]], end.scenery)
-            for joint in graph.joints
-            for end in joint.ends
-            if end.scenery and not joint.collides
-        }
-        self.filtered: dict[Collider, list[Filter]] = defaultdict(list)
-        for rule in arrays.scene.filters:
-            for collider in rule.first:
-                self.filtered[collider].append(rule)
-
-    def allowed(self, first: Collider, second: Collider) -> bool:
-        graph, worlds = self.graph, (world_of(first), world_of(second))
-        groups = frozenset((graph.welds[first.body], graph.welds[second.body]))
-        if len(groups) == 1 or groups in self.jointed or groups <= graph.anchored:
-            return False
-        if (graph.welds[first.body], second.path) in self.mounts:
-            return False
-        if None not in worlds and worlds[0] is not worlds[1]:
-            return False
-        if not (first.group & second.mask or second.group & first.mask):
-            return False
-        if graph.trees[first.body] is graph.trees[second.body]:
-            articulation = graph.articulation_of(first.body)
-            if articulation and not articulation.self_collision:
-                return False
-        return not any(
-            (other in rule.second) != rule.inverted
-            for one, other in ((first, second), (second, first))
-            for rule in self.filtered.get(one, ())
-        )
+    engines: Engines  # those in which they may touch; none if no engine's traits are known
 
 
 def takes_part(collider: Collider) -> bool:
@@ -78,6 +33,7 @@ def takes_part(collider: Collider) -> bool:
         running
         and collider.enabled
         and collider.listed
+        and not collider.is_template
         and (collider.body is None or collider.body.posed)
     )
 
@@ -100,8 +56,8 @@ class OverlapSearch:
         self.found: dict[frozenset[Node | Collider], Overlap] = {}
 
     @cached_property
-    def contacts(self) -> Contacts:
-        return Contacts(self.arrays)
+    def contacts(self) -> list[Contacts]:
+        return [Contacts(self.arrays, engine) for engine in self.arrays.scene.engines or [None]]
 
     def floor(self, pairs: Array) -> Array:
         allowed = np.maximum(self.least_depth, self.least_share * self.size[pairs].min(axis=1))
@@ -132,7 +88,7 @@ class OverlapSearch:
             if (
                 (max(counts) < MAX_OVERLAPS_PER_BODY or self.counts[first.body] * counts[1] == 0)
                 and self.key(first, second) not in self.found
-                and self.contacts.allowed(first, second)
+                and any(contacts.allowed(first, second) for contacts in self.contacts)
             ):
                 yield index, first, second
 
@@ -164,5 +120,6 @@ class OverlapSearch:
         return frozenset((first.body or first, second.body or second))
 
     def record(self, first: Collider, second: Collider, found: float) -> None:
-        self.found[self.key(first, second)] = Overlap(first, second, found)
+        engines = tuple(c.engine for c in self.contacts if c.engine and c.allowed(first, second))
+        self.found[self.key(first, second)] = Overlap(first, second, found, engines)
         self.counts.update([first.body, second.body])

@@ -236,11 +236,12 @@ class Solids:
         )
 
     def integrals(
-        self, rows: Array, hulls: Sequence[bool] | None = None
+        self, rows: Array, hulls: Sequence[bool] | None = None, *, coarse: bool = False
     ) -> tuple[Array, Array, Array]:
         """Volume (n,), centroid (n, 3) and second moment about it (n, 3, 3), in the world.
 
-        `hulls` says which meshes count as their hull, in place of their own approximation.
+        `hulls` says which meshes count as their hull, in place of their own approximation. With
+        `coarse`, a hull has no more corners than an engine keeps.
         """
         form, size = self.form[rows], self.size[rows]
         volume, centroid, diagonal = round_integrals(size, form == Form.CAPPED)
@@ -252,7 +253,7 @@ class Solids:
             row = rows[index]
             if self.has_volume[row]:
                 as_hull = self.is_hull(row) if hulls is None else hulls[index]
-                found = self.measures[row].integrals(as_hull=as_hull)
+                found = self.measures[row].integrals(as_hull=as_hull, coarse=coarse)
                 volume[index], centroid[index], moment[index] = found
             else:
                 stretch[index] = 0

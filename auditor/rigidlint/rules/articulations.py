@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from rigidlint.findings.faults import Fault, Faults
+from rigidlint.findings.wording import names_of
 from rigidlint.rules.examples import HINGE, PARTS, usd, usd_crate, usd_joint, x3d
 from rigidlint.rules.joints import joint_rule
-from rigidlint.scene import Scene
+from rigidlint.rules.shared import breaking, in_articulation
+from rigidlint.scene import Scene, Trait
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -25,6 +27,26 @@ BALL_JOINT = """...
 </BallJoint>"""
 
 
+def refused_members(scene: Scene, physics: Physics) -> Faults:
+    for joint in physics.graph.joints if scene.articulations else ():
+        if joint.kind == "distance" and not joint.closes_loop:
+            yield from breaking(
+                in_articulation(scene, physics, joint, Trait.REFUSES_DISTANCE_LINKS),
+                joint,
+                "It is a distance joint on an articulation. {} logs an error and leaves it out.",
+                "exclude the joint from the articulation.",
+            )
+        for body in (body for body in joint.bodies if body.kind == "kinematic"):
+            if joint in physics.graph.articulated and len(joint.bodies) == 2:
+                yield from breaking(
+                    in_articulation(scene, physics, joint, Trait.REFUSES_KINEMATIC_LINKS),
+                    joint,
+                    f"It joins the kinematic body {body.name} to an articulation. {{}} builds "
+                    "none through it, and solves the joints one by one.",
+                    "make the body dynamic, and fix it to the world with a joint.",
+                )
+
+
 @joint_rule(
     "error",
     usd('"PhysicsMassAPI"]', '"PhysicsMassAPI", "PhysicsArticulationRootAPI"]'),
@@ -33,8 +55,10 @@ BALL_JOINT = """...
 def articulation_invalid(scene: Scene, physics: Physics) -> Faults:
     """Articulation roots are nested, share a jointed group, or lie on a disabled body.
 
-    Several robots in one scene are fine.
+    Several robots in one scene are fine. PhysX also refuses a kinematic body in an articulation,
+    and a distance joint that is not excluded from it.
     """
+    yield from refused_members(scene, physics)
     rivals = {}
     for claims in physics.graph.roots.values():
         first, *others = [claim for claim in claims if not claim.parent] or claims
@@ -60,8 +84,16 @@ def articulation_invalid(scene: Scene, physics: Physics) -> Faults:
 def articulation_loop(scene: Scene, physics: Physics) -> Faults:
     """Three or more bodies of an articulation form a cycle, and no joint of it is excluded.
 
-    Fixed joints count.
+    Fixed joints count. Newton also refuses an articulation with several joints to the world.
     """
+    for first, *others in physics.graph.world_joints.values():
+        for joint in (joint for joint in others if joint.bodies != first.bodies):
+            yield from breaking(
+                scene.engines_with(Trait.REFUSES_WORLD_LOOPS),
+                joint,
+                f"Like {first.name}, it joins its tree to the world. {{}} refuses that loop.",
+                "exclude all but one of the joints to the world from the articulation.",
+            )
     for joint in physics.graph.loop_closers:
         yield Fault(
             joint,
@@ -94,12 +126,17 @@ def joints_parallel(scene: Scene, physics: Physics) -> Faults:
                 if first.adds_mobility
                 else "all constrain them"
             )
+            engines = in_articulation(scene, physics, first, Trait.REFUSES_PARALLEL_JOINTS)
+            engines *= sum(joint in physics.graph.articulated for joint in counted) > 1
+            outcome = f" In {names_of(engines)}, all but one leave the articulation."
             yield Fault(
                 first,
-                f"{len(counted)} joints join the same two sides and {effect}. PhysX articulations "
-                "refuse that.",
+                f"{len(counted)} joints join the same two sides and {effect}."
+                + outcome * bool(engines),
                 "use one joint with several freedoms, or put a light body between each two.",
                 related=tuple(others),
+                engines=engines,
+                breaks=True,
             )
 
 
@@ -118,9 +155,28 @@ def joint_reversed(scene: Scene, physics: Physics) -> Faults:
     sound = graph.roots.keys() - {graph.trees[joint.bodies[0]] for joint in graph.loop_closers}
     for joint, parent, child in graph.descent if sound else ():
         if joint.ends[0].body is child and graph.trees[child] in sound:
-            yield Fault(
+            yield from breaking(
+                scene.engines_with(Trait.REFUSES_REVERSED_JOINTS),
                 joint,
-                f"Seen from the root, its second body, {parent.name}, is the parent. Newton "
-                "refuses that.",
+                f"Seen from the root, its second body, {parent.name}, is the parent. "
+                "{} refuses that.",
                 "swap its two sides, and negate its limits and targets.",
+                severity="info",
             )
+
+
+@joint_rule(
+    "info",
+    usd(' (apiSchemas = ["PhysicsArticulationRootAPI"])', ""),
+    peers=("BA.001",),
+    yields_to=("reference-unresolved",),
+)
+def articulation_missing(scene: Scene, physics: Physics) -> Faults:
+    """A USD stage has moving joints between its bodies, and no articulation root."""
+    moving = (joint for joint, _, _ in physics.graph.tree_links if joint.axes)
+    if scene.dialect.engines and not scene.articulations and (joint := next(moving, None)):
+        yield Fault(
+            joint,
+            "No articulation holds it, so joints are solved one by one and stretch under load.",
+            "mark the mechanism as an articulation.",
+        )

@@ -6,8 +6,10 @@ from functools import partial
 from math import isnan
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from rigidlint.findings.faults import Fault, Faults
-from rigidlint.findings.wording import length
+from rigidlint.findings.wording import length, names_of
 from rigidlint.rules.examples import (
     BALL,
     LINK,
@@ -21,7 +23,7 @@ from rigidlint.rules.examples import (
 from rigidlint.rules.mass import SIZE_IN_DOUBT
 from rigidlint.rules.rule import rule
 from rigidlint.rules.shared import out_of_range, reported
-from rigidlint.scene import Body, ReadIssueKind, Scene
+from rigidlint.scene import Body, Collider, Entity, ReadIssueKind, Scene
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -34,6 +36,7 @@ SINGULAR_VOLUME = 1e-9  # of the box that a frame's three unit axes span
 # Resting contact in an authored pose sinks in by about this much, and solvers allow it.
 OVERLAP_DEPTH = 0.001
 OVERLAP_SHARE = 0.02
+HOLLOW = 0.5  # a mesh that fills less of its hull may well hold something
 
 BROKEN_LINKS = (
     ReadIssueKind.BAD_JOINT_TARGET,
@@ -199,6 +202,21 @@ def body_parameter_range(scene: Scene, physics: Physics) -> Faults:
     return out_of_range(scene, "body", "The body's motion will be wrong from the first step.")
 
 
+def overlap_hint(physics: Physics, *colliders: Collider) -> str:
+    solids = physics.solids
+    for collider in colliders:
+        row = physics.row[collider]
+        if (
+            solids.is_hull(row)
+            and row in solids.measures
+            and 0 < solids.measures[row].fill < HOLLOW
+        ):
+            return (
+                f"the convex hull of {collider.name} fills its hollow: split it into convex pieces."
+            )
+    return "move them apart, or filter the pair if they should not collide."
+
+
 @body_rule(
     "warning",
     usd(PARTS, usd_crate("Crate", "0.1, 0, 0"), usd_crate("Crate", "0.15, 0, 0")),
@@ -215,21 +233,23 @@ def bodies_overlap(
     """Colliders that may collide start inside each other.
 
     They penetrate by over `depth` metres and over `share` of the smaller one's length, plus any
-    contactSurfaceThickness. Jointed and welded bodies, filtered pairs, collision groups, disabled
-    self-collision and pairs that cannot move are left out. A hull never stands in for a concave
-    shape, so the depth given for one is a lower bound. In a heap, a few overlaps per body are
-    listed.
+    contactSurfaceThickness. Filtered pairs, collision groups, disabled self-collision and pairs
+    that cannot move are left out, as are the pairs that each engine filters for a joint. A hull
+    never stands in for a concave shape, so the depth given for one is a lower bound. In a heap, a
+    few overlaps per body are listed.
     """
     excused = half_jointed(scene)
-    for first, second, found in physics.overlaps(depth, share):
+    for first, second, found, engines in physics.overlaps(depth, share):
         if first.body in excused or second.body in excused:
             continue
         other = second.body or second
+        solver = names_of(engines) if len(engines) < len(scene.engines) else "The solver"
         yield Fault(
             first.body or first,
-            f"It starts {length(found)} inside {other.name}. The solver will throw them apart in "
+            f"It starts {length(found)} inside {other.name}. {solver} will push them apart in "
             "the first steps.",
-            "move them apart, or filter the pair if they should not collide.",
+            overlap_hint(physics, first, second),
+            engines=engines,
             related=(other,),
             rests_on=(first, second, *filter(None, (first.body, second.body))),
         )
@@ -245,6 +265,11 @@ def not_simulated(scene: Scene, physics: Physics) -> Faults:
 
     An X3D body or joint is in no collection. Or a USD stage has a default prim, and a body, joint
     or bound physics material lies outside it, so that referencing the asset drops it. Or all of a
-    stage's physics is on prims that no layer defines.
+    stage's physics is on prims that no layer defines. PhysX does not create a body whose
+    simulation owner is no physics scene.
     """
-    return reported(scene, ReadIssueKind.LEFT_OUT)
+    for fault in reported(scene, ReadIssueKind.LEFT_OUT):
+        is_undefined = type(fault.entity) is Entity  # no body or joint, but only an `over`
+        yield replace(fault, yields_to=("reference-unresolved",) * is_undefined)
+    for fault in reported(scene, ReadIssueKind.DROPPED_BODY):
+        yield replace(fault, breaks=True)

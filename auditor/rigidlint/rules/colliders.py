@@ -10,11 +10,31 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from rigidlint.findings.faults import Fault, Faults
-from rigidlint.findings.wording import length, number, quote
-from rigidlint.rules.examples import BALL, LINK, PARTS, SPHERE, usd, usd_mesh, x3d, x3d_adding
+from rigidlint.findings.wording import length, names_of, number, quote
+from rigidlint.rules.examples import (
+    BALL,
+    CYLINDER,
+    LINK,
+    SPHERE,
+    urdf,
+    usd,
+    usd_mesh,
+    x3d,
+    x3d_adding,
+)
 from rigidlint.rules.rule import rule
-from rigidlint.rules.shared import out_of_range, reported
-from rigidlint.scene import ROUND_KINDS, Approximation, Body, Collider, ReadIssueKind, Scene, Shape
+from rigidlint.rules.shared import breaking, reported
+from rigidlint.scene import (
+    ROUND_KINDS,
+    TRIANGLES,
+    Approximation,
+    Body,
+    Collider,
+    ReadIssueKind,
+    Scene,
+    Shape,
+    Trait,
+)
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -23,9 +43,9 @@ collider_rule = partial(rule, family="colliders")
 
 SCALE_TOLERANCE = 1e-4  # relative; a matrix printed with five digits is uniform to this
 EXTENT_TOLERANCE = 0.01
-SLIVER_RATIO = 64.0  # beyond it, PhysX cannot cook a convex mesh for the GPU
+MISFIT = 0.1  # of its size. Less is a deliberate offset, such as a margin
+SLIVER_RATIO = 100.0  # beyond it, PhysX cannot cook a convex mesh for the GPU
 
-TRIANGLES: tuple[Approximation, ...] = ("triangles", "fewer triangles")
 ENCLOSING: tuple[Approximation, ...] = (*TRIANGLES, "several hulls", "distance field")
 BROKEN = ("collider-mesh-invalid", "collider-zero-volume", "body-transform-invalid")
 
@@ -36,11 +56,8 @@ TETRAHEDRON = """\
 SCALE = (
     'radius = 0.1; double3 xformOp:scale = ({}); uniform token[] xformOpOrder = ["xformOp:scale"]'
 )
+TURNED_CYLINDER = '<origin rpy="1.5708 0 0"/>\n...'
 EXTENT = "float3[] extent = [(-0.1, -0.1, -0.1), (0.1, 0.1, 0.1)]"
-MATERIAL = """def Material "Rubber" (apiSchemas = ["PhysicsMaterialAPI"])
-{{
-    float physics:restitution = {}
-}}"""
 OFFSET = """...
 <CollidableOffset containerField="geometry">
   <CollidableShape containerField="collidable" translation="{} 0 0">
@@ -140,16 +157,23 @@ def collider_mesh_invalid(scene: Scene, physics: Physics) -> Faults:
 def collider_mesh_open(scene: Scene, physics: Physics) -> Faults:
     """A mesh whose enclosed volume gives a body's mass is open or inside out.
 
-    Equal points are welded first. A mesh that is used as its convex hull need not be closed.
+    Equal points are welded first. A mesh that is used as its convex hull need not be closed. A
+    distance field that is inside out is an info whatever gives the mass, since PhysX turns it.
     """
     solids = physics.solids
+    for row, collider, _ in shaped(scene, "mesh"):
+        measures, is_field = solids.measures[row], solids.approximation[row] == "distance field"
+        is_weighed = collider.body in physics.masses.derived
+        if is_field and not (is_weighed or measures.defect) and measures.is_inside_out:
+            message = "Its mesh is inside out, and a distance field takes its sign from the faces."
+            yield Fault(collider, message, "reverse its faces.", measures.mesh.field, "info")
     for body, shares in physics.masses.derived.items():
         for share in shares if body.kind == "dynamic" else ():
             row = physics.row[share.collider]
             enclosing = row in solids.measures and solids.approximation[row] in ENCLOSING
             if enclosing and share.density and share.volume:
                 measures = solids.measures[row]
-                if not measures.closed or measures.enclosed[0] < 0:
+                if not measures.closed or measures.is_inside_out:
                     yield Fault(
                         share.collider,
                         f"Its mesh is {'inside out' if measures.closed else 'open'}, so the "
@@ -163,11 +187,13 @@ def collider_mesh_open(scene: Scene, physics: Physics) -> Faults:
 @collider_rule("warning", usd(BALL, usd_mesh("none"), usd_mesh()), yields_to=BROKEN)
 def collider_concave_dynamic(scene: Scene, physics: Physics) -> Faults:
     """A dynamic USD body has a mesh collider with no convex or SDF approximation."""
-    for row, collider, _ in shaped(scene, "mesh") if scene.dialect.needs_convex else ():
+    engines = scene.engines_with(Trait.HULLS_MOVING_MESHES)
+    for row, collider, _ in shaped(scene, "mesh") if engines else ():
         if is_dynamic(collider) and physics.solids.approximation[row] in TRIANGLES:
-            yield Fault(
+            yield from breaking(
+                engines,
                 collider,
-                "It is a triangle mesh on a dynamic body. PhysX swaps in its convex hull, which "
+                "It is a triangle mesh on a dynamic body. {} swaps in its convex hull, which "
                 "fills every hollow.",
                 scene.dialect.remedies.convex_mesh,
                 collider.approximation,
@@ -184,14 +210,14 @@ def collider_concave_dynamic(scene: Scene, physics: Physics) -> Faults:
 def collider_unsupported(scene: Scene, physics: Physics) -> Faults:
     """A collider has no shape that engines can use.
 
-    That is points or lines in X3D, a plane on a dynamic body, an unknown approximation, or
-    MeshCollisionAPI on something that is no mesh. CollisionAPI on a group is a warning, since
-    some engines accept it.
+    That is points or lines in X3D, a plane on a dynamic body, or an unknown approximation.
+    CollisionAPI on a group makes colliders of the shapes below it in PhysX, and none in Newton.
+    MeshCollisionAPI on a primitive is harmless, and an info.
     """
-    for fault in (
-        *reported(scene, ReadIssueKind.NO_SHAPE),
-        *reported(scene, ReadIssueKind.GROUP_AS_SHAPE, "warning"),
-    ):
+    yield from reported(scene, ReadIssueKind.HARMLESS_SCHEMA, "info")
+    for fault in reported(scene, ReadIssueKind.GROUP_AS_SHAPE, "warning"):
+        yield replace(fault, breaks=True, rests_on=(fault.entity,))
+    for fault in reported(scene, ReadIssueKind.NO_SHAPE):
         # Content that was not read can explain a shape that is absent, not a field that is wrong.
         yield replace(fault, rests_on=(fault.entity,), yields_to=() if fault.field else None)
     for _, collider, _ in shaped(scene, "plane"):
@@ -268,14 +294,16 @@ def collider_duplicate(scene: Scene, physics: Physics) -> Faults:
 def collider_sliver(scene: Scene, physics: Physics, *, ratio: float = SLIVER_RATIO) -> Faults:
     """A convex mesh is over `ratio` times longer than it is thick."""
     solids = physics.solids
-    hulls = [row for row, _, _ in shaped(scene, "mesh") if solids.is_hull(row)]
+    engines = scene.engines_with(Trait.LIMITS_HULL_SHAPE)
+    hulls = [row for row, _, _ in shaped(scene, "mesh") if engines and solids.is_hull(row)]
     for row, (longest, thinnest) in solids.thin_rows(1 / ratio, hulls).items():
         if solids.has_volume[row]:
             yield Fault(
                 scene.colliders[row],
-                f"Its hull is {length(longest)} long and {length(thinnest)} thick. PhysX cannot "
-                "run such a sliver on the GPU, and things tunnel through it.",
+                f"Its hull is {length(longest)} long and {length(thinnest)} thick. "
+                f"{names_of(engines)} cannot run such a sliver on the GPU.",
                 "thicken it, or use a box.",
+                engines=engines,
             )
 
 
@@ -288,6 +316,24 @@ def collider_pose_conflict(scene: Scene, physics: Physics) -> Faults:
     Some players take the body's position, and others the collidable's.
     """
     return reported(scene, ReadIssueKind.POSE_CONFLICT)
+
+
+@collider_rule("warning", urdf(CYLINDER, TURNED_CYLINDER), yields_to=(*BROKEN, "field-invalid"))
+def collider_misplaced(scene: Scene, physics: Physics, *, share: float = MISFIT) -> Faults:
+    """A URDF link's only collider has the geometry of its only visual, and another pose.
+
+    Their surfaces are apart by over `share` of their size, so a turn that a symmetry hides is fine.
+    """
+    for collider, misfit in physics.misfits():
+        if misfit > share:
+            yield Fault(
+                collider,
+                f"It has the size of its link's visual, but lies {misfit:.0%} of that away from "
+                "it. The link will touch things where it is not seen.",
+                "give it the origin of the visual.",
+                "origin",
+                shared_cause="origin",
+            )
 
 
 @collider_rule(
@@ -305,19 +351,3 @@ def collider_unlisted(scene: Scene, physics: Physics) -> Faults:
                 "through everything.",
                 "add it to the collection's collidables.",
             )
-
-
-@collider_rule(
-    "error",
-    usd(PARTS, MATERIAL.format(1.5), MATERIAL.format(0.5)),
-    x3d_adding("Contacts", 'bounce="%"', "1.5", "0.5"),
-)
-def material_range(scene: Scene, physics: Physics) -> Faults:
-    """Friction or density is negative, or restitution, bounce or softness is out of range.
-
-    An unknown name in appliedParameters is a warning.
-    """
-    yield from out_of_range(
-        scene, "material", "Contacts will add energy, or engines will refuse it."
-    )
-    yield from reported(scene, ReadIssueKind.UNKNOWN_CONTACT_OPTION, "warning")

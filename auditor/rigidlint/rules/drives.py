@@ -2,65 +2,112 @@
 
 from __future__ import annotations
 
-from math import sqrt
+from collections.abc import Collection
+from math import inf, sqrt
 from typing import TYPE_CHECKING
 
 from rigidlint.findings.faults import Fault, Faults
-from rigidlint.findings.wording import number, quote
+from rigidlint.findings.wording import names_of, number, quote
 from rigidlint.rules.examples import (
     HINGE,
     applying,
+    mjcf,
     usd,
     usd_adding,
 )
 from rigidlint.rules.joints import joint_rule
 from rigidlint.rules.mass import MASS_IN_DOUBT
 from rigidlint.rules.shared import DEFAULT_TIME_STEP, reported
-from rigidlint.scene import Quantity, ReadIssueKind, Scene, first_value
+from rigidlint.scene import Axis, Body, Joint, Quantity, ReadIssueKind, Scene, first_value
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
 
-# Natural frequency times the step. Explicit steps fail above 2; implicit ones lose the gain.
+# Natural frequency times the step. Beyond this, an implicit solver holds a joint rigid.
 STIFFNESS_INFO = 10.0
-STIFFNESS_WARNING = 1000.0
+EARTH = 9.81  # where a file has no word on gravity
 
 STIFFNESS = "float drive:angular:physics:stiffness = %"
 DRIVEN = applying("PhysicsDriveAPI:angular")
+GAINS_IN_DOUBT = ("joint-parameter-range", "joint-axis-invalid", "inertia-invalid", *MASS_IN_DOUBT)
+STIFFNESSES = (Quantity.STIFFNESS, Quantity.SPRING)
+DAMPINGS = (Quantity.DRIVE_DAMPING, Quantity.DAMPING)
+
+
+def time_step(scene: Scene) -> float:
+    rates = [rate.si for world in scene.worlds if (rate := world.setting(Quantity.STEP_RATE))]
+    return 1 / max(rates) if rates and max(rates) > 0 else DEFAULT_TIME_STEP
+
+
+def axes_with(physics: Physics, quantities: Collection[Quantity]) -> list[tuple[Joint, Axis]]:
+    return [
+        (joint, axis)
+        for joint, axis in physics.frames.axes
+        if joint.enabled
+        and any(s.parameter.quantity in quantities and s.value.si > 0 for s in axis.settings)
+    ]
+
+
+def diverging_gains(scene: Scene, physics: Physics, explicit: Collection[Quantity]) -> Faults:
+    """A step h is stable while h²k + 2h(explicit - implicit damping) < 4I.
+
+    I is taken with the other joints held, which can only overstate what is stable.
+    """
+    step, coupled = time_step(scene), physics.graph.coupled
+    axes = [(joint, axis) for joint, axis in axes_with(physics, explicit) if joint not in coupled]
+    for joint, axis, inertia, _ in physics.loads(axes):
+        amount = {q: physics.effect(axis, q).amount for q in (*STIFFNESSES, *DAMPINGS)}
+        terms = {q: step**2 * amount[q] for q in STIFFNESSES}
+        terms |= {q: 2 * step * amount[q] * (1 if q in explicit else -1) for q in DAMPINGS}
+        inertia += physics.effect(axis, Quantity.ARMATURE).amount
+        if inertia > 0 and sum(terms.values()) > 4 * inertia:
+            worst = max(terms, key=terms.__getitem__)
+            gain = physics.effect(axis, worst).settings[0].value
+            efforts = physics.effect(axis, Quantity.MAX_FORCE, Quantity.EFFORT_LIMIT)
+            is_bounded = efforts.amount < inf and worst is not Quantity.SPRING
+            outcome = "chatter at its force limit" if is_bounded else "diverge"
+            remedy = "use the implicitfast integrator" if worst in DAMPINGS else "add damping"
+            yield Fault(
+                joint,
+                f"{quote(gain)} is too high for an explicit step of {number(step * 1000, 3)} ms "
+                f"and an inertia of {number(inertia, 3)}. In {names_of(scene.engines)} it will "
+                f"{outcome}.",
+                f"lower it, {remedy}, add armature, or shorten the step.",
+                gain,
+                "warning",
+                engines=scene.engines,
+                breaks=not is_bounded,
+            )
 
 
 @joint_rule(
     "info",
     usd_adding(HINGE, STIFFNESS, "1e6", "10", DRIVEN),
+    mjcf('kp="100"', 'kp="200000"'),
     peers=("DJ.006",),
-    yields_to=("joint-parameter-range", "joint-axis-invalid", "inertia-invalid", *MASS_IN_DOUBT),
+    yields_to=GAINS_IN_DOUBT,
 )
 def drive_too_stiff(
     scene: Scene,
     physics: Physics,
     *,
     info_above: float = STIFFNESS_INFO,
-    warning_above: float = STIFFNESS_WARNING,
+    warning_above: float = inf,
 ) -> Faults:
-    """A drive is far too stiff for what it moves and for the time step.
+    """A drive or spring is too stiff for what it moves, for the time step and for the integrator.
 
-    The measure is sqrt(stiffness / driven inertia) times the step, which is 1/60 s if the scene
-    gives none. It is an info above 10, and a warning above 1000.
+    MuJoCo steps stiffness explicitly, and under Euler also an actuator's damping. A gain that
+    diverges there is an error, or a warning if a force limit turns that into chatter. PhysX holds
+    any gain. There the measure is sqrt(stiffness / driven inertia) times the step, which is 1/60 s
+    if the scene gives none, and above `info-above` the joint is as good as rigid.
     """
-    rates = [rate.si for world in scene.worlds if (rate := world.setting(Quantity.STEP_RATE))]
-    step = 1 / max(rates) if rates and max(rates) > 0 else DEFAULT_TIME_STEP
-    driven = [
-        (joint, axis)
-        for joint, axis in physics.frames.axes
-        if joint.enabled
-        and (gain := first_value(axis.settings, Quantity.STIFFNESS))
-        and gain.si > 0
-    ]
-    for joint, axis, inertia in physics.driven_inertias(driven) if driven else ():
-        gain, armature = (
-            first_value(axis.settings, name) for name in (Quantity.STIFFNESS, Quantity.ARMATURE)
-        )
-        inertia += armature.si if armature else 0
+    if explicit := [quantity for world in scene.worlds for quantity in world.explicit_gains]:
+        yield from diverging_gains(scene, physics, explicit)
+        return
+    step = time_step(scene)
+    for joint, axis, inertia, _ in physics.loads(axes_with(physics, [Quantity.STIFFNESS])):
+        gain = first_value(axis.settings, Quantity.STIFFNESS)
+        inertia += physics.effect(axis, Quantity.ARMATURE).amount
         if first_value(axis.settings, Quantity.DRIVES_ACCELERATION):
             inertia = 1.0
         if gain and inertia > 0 and (measure := sqrt(gain.si / inertia) * step) > info_above:
@@ -68,11 +115,77 @@ def drive_too_stiff(
             yield Fault(
                 joint,
                 f"{quote(gain)} rings at {number(measure, 3)} radians per time step of "
-                f"{number(step * 1000, 3)} ms. The solver cannot resolve that, so the gain has no "
-                "meaning and the joint may jitter.",
-                f"lower it to {number(soft, 2)} or less, or shorten the step.",
+                f"{number(step * 1000, 3)} ms. An implicit solver holds the joint rigid; an "
+                "explicit one would diverge.",
+                f"for a joint that gives, lower it to {number(soft, 2)} or less.",
                 gain,
                 "warning" if measure > warning_above else None,
+                shared_cause="implicit",
+            )
+
+
+def carries_its_weight(scene: Scene, physics: Physics) -> list[tuple[Joint, Axis]]:
+    """The axes that are meant to hold a pose, with a limited effort and nothing to help them."""
+    graph = physics.graph
+    weightless = (body for body in scene.bodies if body.settings and is_weightless(body))
+    excused = {graph.mechanisms[body] for body in weightless}
+    fixed = {graph.mechanisms[b] for j in graph.joints if len(j.bodies) == 1 for b in j.bodies}
+    fixed |= {graph.mechanisms[body] for body in scene.bodies if body.kind != "dynamic"}
+    has_drives = scene.dialect.field_for(Quantity.STIFFNESS)
+    return [
+        (joint, axis)
+        for joint, axis in axes_with(physics, (Quantity.MAX_FORCE, Quantity.EFFORT_LIMIT))
+        if (mechanism := graph.mechanisms[joint.bodies[-1]]) not in excused
+        and joint not in graph.coupled
+        # Where the base is not stated, a slide may well be a suspension that the robot stands on.
+        and (mechanism in fixed or (not scene.dialect.states_base and axis.motion == "turn"))
+        and (physics.effect(axis, Quantity.STIFFNESS).amount > 0 or not has_drives)
+        and not physics.effect(axis, Quantity.SPRING).amount
+    ]
+
+
+def is_weightless(body: Body) -> bool:
+    return not body.amount(Quantity.FALLS) or body.amount(Quantity.GRAVITY_COMPENSATION) > 0
+
+
+@joint_rule(
+    "warning",
+    usd_adding(
+        HINGE,
+        STIFFNESS.replace("%", "10") + "\nfloat drive:angular:physics:maxForce = %",
+        "0",
+        "50",
+        DRIVEN,
+    ),
+    mjcf('kp="100"', '... forcerange="-1 1"', '... forcerange="-5 5"'),
+    yields_to=(*GAINS_IN_DOUBT, "density-implausible", "center-of-mass-outside", "joint-immobile"),
+)
+def drive_too_weak(scene: Scene, physics: Physics) -> Faults:
+    """A joint's effort limit cannot hold its start pose against gravity, or is 0 on a drive.
+
+    Joints of a loop or a mimic are not judged, nor a mechanism with a free base or
+    gravity compensation.
+    In URDF, an effort or speed limit of 0 is read as none, and is an info.
+    """
+    yield from reported(scene, ReadIssueKind.EMPTY_LIMIT, "info")
+    for joint, axis in axes_with(physics, (Quantity.STIFFNESS, Quantity.DRIVE_DAMPING)):
+        if (limit := first_value(axis.settings, Quantity.MAX_FORCE)) and limit.si == 0:
+            hint = "raise the force limit, or remove the gains."
+            message = f"It has gains, but {quote(limit)}, so the drive does nothing."
+            yield Fault(joint, message, hint, limit, shared_cause=hint)
+    default = tuple(-EARTH * part for part in scene.up)
+    gravity = scene.worlds[0].gravity.si if scene.worlds else default
+    for joint, axis, _, leverage in physics.loads(carries_its_weight(scene, physics)):
+        limits = physics.effect(axis, Quantity.MAX_FORCE, Quantity.EFFORT_LIMIT)
+        needed = abs(float(leverage @ gravity)) - physics.effect(axis, Quantity.FRICTION).amount
+        if needed > limits.amount > 0:
+            limit = min((setting.value for setting in limits.settings), key=lambda value: value.si)
+            yield Fault(
+                joint,
+                f"It takes {number(needed, 3)} {'N·m' if axis.motion == 'turn' else 'N'} to hold "
+                f"its start pose against gravity, but {quote(limit)}. It will sag.",
+                "raise the limit, or check the masses beyond the joint.",
+                limit,
             )
 
 
@@ -80,5 +193,9 @@ def drive_too_stiff(
     "warning", usd(DRIVEN[0], "...", DRIVEN[1], (HINGE, "...\n" + STIFFNESS.replace("%", "10")))
 )
 def drive_ignored(scene: Scene, physics: Physics) -> Faults:
-    """Drive gains are written without DriveAPI, so no engine reads them."""
+    """Drive gains are written without the DriveAPI that fits their joint, so no engine reads them.
+
+    A revolute joint takes `angular`, a prismatic one `linear`, and a spherical one none. A joint
+    that an actuator drives is not reported.
+    """
     return reported(scene, ReadIssueKind.UNREAD_DRIVE)

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from rigidlint.findings.builder import Raised, findings_by_origin
+from rigidlint.findings.builder import Raised, SharedCause, findings_by_origin
 from rigidlint.findings.faults import Fault
-from rigidlint.findings.records import SEVERITIES, Finding
-from rigidlint.findings.suppression import with_causes
+from rigidlint.findings.records import SEVERITIES, Finding, Severity
+from rigidlint.findings.suppression import only_on, with_causes
 from rigidlint.rules.rule import Rule
 from rigidlint.rules.settings import RuleSettings
-from rigidlint.scene import Entity, Value
+from rigidlint.scene import Engine, Engines, Entity, Scene, Value
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -31,9 +31,26 @@ def well_formed(fault: Fault) -> Fault:
     return fault
 
 
-def raised_by(rule: Rule, fault: Fault) -> Raised:
+def severity_among(
+    fault: Fault, own: Severity, readers: Engines, profile: Engine | None
+) -> Severity:
+    """For a fault in only some engines. `readers` are all those that read the format."""
+    if profile and profile not in fault.engines:
+        return "info"
+    if fault.breaks and (profile or set(readers) <= set(fault.engines)):
+        return "error"
+    return "warning" if own == "error" else own
+
+
+def raised_by(rule: Rule, fault: Fault, scene: Scene, profile: Engine | None) -> Raised:
     """A fault in something that changes at run time is at most a warning."""
     severity = fault.severity or rule.severity
+    if fault.engines:
+        severity = severity_among(fault, severity, scene.engines, profile)
+        is_all = set(scene.engines) <= set(fault.engines)
+        fault = replace(
+            fault, engines=() if is_all and profile in (None, *scene.engines) else fault.engines
+        )
     subject = fault.about if isinstance(fault.about, Value) else fault.entity
     if subject.driven and rule.family != "file":
         fault = replace(fault, message=fault.message + DRIVEN_NOTE)
@@ -41,10 +58,10 @@ def raised_by(rule: Rule, fault: Fault) -> Raised:
     return Raised(rule.name, severity, fault)
 
 
-def run_rule(rule: Rule, physics: "Physics", options: dict[str, float]) -> list[Raised]:
+def run_rule(rule: Rule, physics: "Physics", settings: RuleSettings) -> list[Raised]:
     try:
-        faults = rule.check(physics.scene, physics, **options)
-        return [raised_by(rule, well_formed(fault)) for fault in faults]
+        faults = rule.check(physics.scene, physics, **settings.arguments(rule.name))
+        return [raised_by(rule, well_formed(f), physics.scene, settings.engine) for f in faults]
     except (Exception, SystemExit) as error:
         message = f"Could not check: the rule raised {type(error).__name__}: {error}"
         hint = "report this to the rule's authors; --ignore skips the rule."
@@ -63,7 +80,7 @@ def faults_of(
         faults = [
             raised
             for name in yields_to
-            for raised in run_rule(rules[name], physics, settings.arguments(name))
+            for raised in run_rule(rules[name], physics, settings)
             if name in wanted or raised.fault.unread or raised.fault.crashed
         ]
     return with_causes(physics.scene, faults, yields_to, settings.severities)
@@ -86,12 +103,18 @@ def check(
 ) -> list[Finding]:
     """The findings of a scene, then those that only its other variants have."""
     findings: dict[Hashable, Finding] = {}
+    reported: set[Hashable] = set()
     for physics in variants:
         faults = faults_of(physics, rules, settings)
         if physics.scene.is_fragment:
             faults = (raised for raised in faults if raised.holds_anywhere)
         for key, finding in findings_by_origin(physics.scene, faults, settings.severities).items():
+            if isinstance(key, SharedCause):  # a later variant may have it on more objects
+                new = [copy for copy in finding.instances if (key, copy.object) not in reported]
+                reported.update((key, copy.object) for copy in new)
+                if new:
+                    findings[key, len(findings)] = only_on(finding, new)
             # What only follows from another fault in one variant may stand alone in the next.
-            if key not in findings or (findings[key].follows and not finding.follows):
+            elif key not in findings or (findings[key].follows and not finding.follows):
                 findings[key] = finding
     return list(findings.values())

@@ -66,6 +66,46 @@ X3D = """\
 </X3D>
 """
 
+URDF = """\
+<robot name="arm">
+  <link name="base">
+    <inertial>
+      <mass value="8"/>
+      <inertia ixx="0.05" iyy="0.05" izz="0.05" ixy="0" ixz="0" iyz="0"/>
+    </inertial>
+    <collision><geometry><box size="0.2 0.2 0.2"/></geometry></collision>
+  </link>
+  <link name="link">
+    <inertial>
+      <mass value="2"/>
+      <inertia ixx="0.02" iyy="0.02" izz="0.003" ixy="0" ixz="0" iyz="0"/>
+    </inertial>
+    <collision>
+      <geometry><cylinder radius="0.05" length="0.3"/></geometry>
+    </collision>
+    <visual><geometry><cylinder length="0.3" radius="0.05"/></geometry></visual>
+  </link>
+  <joint name="hinge" type="revolute">
+    <parent link="base"/>
+    <child link="link"/>
+    <origin xyz="0 0 0.3"/>
+    <limit lower="-1" upper="1" effort="30" velocity="2"/>
+  </joint>
+</robot>
+"""
+
+MJCF = """\
+<mujoco>
+  <worldbody>
+    <body name="link">
+      <joint name="hinge" axis="0 1 0" range="-90 90"/>
+      <geom type="box" size="0.1 0.1 0.1" pos="0.2 0 0" mass="1"/>
+    </body>
+  </worldbody>
+  <actuator><position joint="hinge" kp="100"/></actuator>
+</mujoco>
+"""
+
 # Text in the scenes above that examples edit.
 WORLD = "float physics:gravityMagnitude = 9.81"
 LINK = "float physics:mass = 2"
@@ -73,6 +113,7 @@ BALL = 'def Sphere "Ball" (apiSchemas = ["PhysicsCollisionAPI"]) { double radius
 HINGE = "point3f physics:localPos0 = (0, 0, 0.3)"
 PARTS = 'def Scope "Parts" {}'
 SPHERE = '<Sphere radius="0.1"/>'
+CYLINDER = '<geometry><cylinder radius="0.05" length="0.3"/></geometry>'
 LINK_USE = '<RigidBody USE="Link" containerField="body2"/>'
 
 Edit = tuple[str, str]
@@ -105,6 +146,14 @@ def usd(old: str, bad: str, good: str = "...", *given: Edit) -> Example:
 
 def x3d(old: str, bad: str, good: str = "...", *given: Edit) -> Example:
     return _example(".x3d", X3D, old, bad, good, list(given))
+
+
+def urdf(old: str, bad: str, good: str = "...") -> Example:
+    return _example(".urdf", URDF, old, bad, good, [])
+
+
+def mjcf(old: str, bad: str, good: str = "...") -> Example:
+    return _example(".xml", MJCF, old, bad, good, [])
 
 
 def usd_adding(after: str, template: str, bad: str, good: str, *given: Edit) -> Example:

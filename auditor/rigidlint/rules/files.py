@@ -1,15 +1,18 @@
-"""Rules about what could not be read."""
+"""Rules about what could not be read, or is not read by engines."""
 
 from __future__ import annotations
 
 from functools import partial
 from typing import TYPE_CHECKING
 
-from rigidlint.findings.faults import Faults
-from rigidlint.rules.examples import LINK, LINK_USE, PARTS, usd, usd_adding, x3d
+from msgspec.structs import replace
+
+from rigidlint.findings.faults import Fault, Faults
+from rigidlint.findings.wording import names_of
+from rigidlint.rules.examples import LINK, LINK_USE, PARTS, urdf, usd, usd_adding, x3d
 from rigidlint.rules.rule import rule
-from rigidlint.rules.shared import reported
-from rigidlint.scene import ReadIssueKind, Scene
+from rigidlint.rules.shared import in_articulation, reported
+from rigidlint.scene import ReadIssueKind, Scene, Trait
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -27,7 +30,8 @@ def reference_unresolved(scene: Scene, physics: Physics) -> Faults:
 
     Remote addresses are never fetched, so they count as missing. Except for a dangling USE, the
     file is then `incomplete` until the finding is ignored or waived. An external prototype that
-    is used only outside physics nodes gives an info. Textures and shaders are not looked for.
+    is used only outside physics nodes gives an info, as does an empty reference for visuals.
+    Textures and shaders are not looked for.
     """
     yield from reported(scene, ReadIssueKind.DANGLING_NAME)
     yield from reported(scene, ReadIssueKind.UNOPENED)
@@ -52,6 +56,53 @@ def field_invalid(scene: Scene, physics: Physics) -> Faults:
 def field_unknown(scene: Scene, physics: Physics) -> Faults:
     """A field or schema does not exist, or a field lacks its schema, so it has no effect."""
     return reported(scene, ReadIssueKind.UNKNOWN_FIELD)
+
+
+@file_rule(
+    "warning",
+    usd_adding(LINK, "%", "rel material:binding:physics = </Arm/Rubber>", ""),
+    yields_to=("reference-unresolved",),
+)
+def setting_ignored(scene: Scene, physics: Physics) -> Faults:
+    """Something is written correctly, but has no effect where it stands.
+
+    That is a PhysX attribute without its schema, a LimitAPI that does not fit its joint, a binding
+    or a filtered pair that leads to nothing physical, a second collision group, or an opinion under
+    an instance. PhysX also ignores break forces, soft limits and collisionEnabled on the joints of
+    an articulation, and PhysxJointAxisAPI on any other.
+    """
+    yield from reported(scene, ReadIssueKind.NO_EFFECT)
+    yield from reported(scene, ReadIssueKind.LITTLE_EFFECT, "info")
+    engines = scene.engines_with(Trait.SPLITS_JOINT_FEATURES)
+    for joint in (joint for joint in physics.graph.joints if joint.features and engines):
+        is_inside = joint in physics.graph.articulated and bool(
+            in_articulation(scene, physics, joint, Trait.SPLITS_JOINT_FEATURES)
+        )
+        where = "in" if is_inside else "outside"
+        remedy = "exclude the joint from it" if is_inside else "put the joint in one"
+        for feature in (f for f in joint.features if f.needs_articulation != is_inside):
+            yield Fault(
+                joint,
+                f"{names_of(engines)} ignores {feature.field} on a joint {where} an articulation.",
+                f"remove the field, or {remedy}.",
+                feature.field,
+                "info" if feature.is_tuning else None,
+                engines=engines,
+                shared_cause=feature.field,
+            )
+
+
+@file_rule("warning", urdf(' effort="30"', ""), yields_to=("field-invalid", "joint-body-missing"))
+def file_refused(scene: Scene, physics: Physics) -> Faults:
+    """ROS refuses a URDF that other readers accept, or drops a part of it.
+
+    Its parser, urdfdom, needs one root link, unique joint names, a limit with effort and velocity
+    on revolute and prismatic joints, and all six entries of an inertia, among others.
+    """
+    # A joint with a wrong link leaves the right one without a parent.
+    broken = [fault.entity for fault in reported(scene, ReadIssueKind.BAD_JOINT_TARGET)]
+    for fault in reported(scene, ReadIssueKind.REFUSED):
+        yield replace(fault, breaks=True, rests_on=(fault.entity, *broken))
 
 
 @file_rule("error", x3d('DEF="Ball" containerField="geometry"', 'DEF="Ball"'))

@@ -10,7 +10,8 @@ from rigidlint.findings.faults import Fault, Faults
 from rigidlint.findings.wording import length, number, plural, quote
 from rigidlint.rules.examples import LINK, usd_adding, x3d_adding
 from rigidlint.rules.mass import MASS_IN_DOUBT, inertials, mass_rule
-from rigidlint.scene import Body, Scene, Vector
+from rigidlint.rules.shared import breaking
+from rigidlint.scene import Body, Scene, Trait, Vector
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -44,6 +45,14 @@ def suggestion(found: tuple[Vector, Vector] | None, otherwise: str) -> str:
     return f"its colliders suggest about {number(found[1], 2)} kg·m². " if found else otherwise
 
 
+def likely_slip(flaw: str, moments: Vector) -> str:
+    if flaw == "triangle":
+        return "Check for a slipped decimal point."
+    if flaw == "not positive" and moments[0] < 0:
+        return "Check the signs, and whether moments and products of inertia have changed places."
+    return "It may never have been filled in." if flaw == "not positive" else "Check each entry."
+
+
 @mass_rule(
     "error",
     usd_adding(LINK, INERTIA, "0.008, 0.008, 0.08", SOUND),
@@ -63,7 +72,9 @@ def inertia_invalid(
 
     It is not finite, is asymmetric, has a moment that is not positive, or has one that exceeds
     the sum of the others. Thin rods and plates pass, and an all-zero USD inertia means unset.
-    Principal axes off unit length are a warning, and an error beyond `axes-tolerance`.
+    Principal axes off unit length are a warning, and an error beyond `axes-tolerance`. In URDF,
+    a link that is valid together with what it is welded to gives an info, or a warning if MuJoCo
+    refuses it all the same.
     """
     stated = [(owner, part) for owner, part in inertials(scene) if part.inertia and not part.model]
     flawed = list(physics.flawed_tensors([part for _, part in stated], tolerance))
@@ -78,10 +89,25 @@ def inertia_invalid(
         else:
             message = f"{quote(part.inertia)} is {flaw}."
         found = suggested.get(owner) if isinstance(owner, Body) else None
-        hint = (
-            suggestion(found, "compute it from the shape. ") + "Check for a slipped decimal point."
+        hint = suggestion(found, "compute it from the shape. ") + likely_slip(flaw, moments)
+        is_absorbed = (
+            flaw in FLAWS
+            and isinstance(owner, Body)
+            and scene.engines_with(Trait.MERGES_WELDS) == scene.engines != ()
+            and physics.is_valid_group(owner, tolerance)
         )
-        message += " Engines refuse it or replace it."
+        if is_absorbed:
+            message += " Together with what it is welded to, it is valid"
+            if moments[2] <= (moments[0] + moments[1]) * (1 + tolerance) and moments[0] >= 0:
+                yield Fault(owner, f"{message}.", hint, part.inertia, "info", shared_cause="welded")
+            else:
+                engines = scene.engines_with(Trait.REFUSES_INVALID_LINKS)
+                message += ", but {} refuses it."
+                yield from breaking(
+                    engines, owner, message, likely_slip(flaw, moments), part.inertia
+                )
+            continue
+        message += " Engines refuse it, replace it, or let it move as no solid does."
         yield Fault(owner, message, hint, part.inertia, unread=not isfinite(sum(part.inertia.si)))
     for owner, part in inertials(scene):
         if part.axes and not (error := abs(hypot(*part.axes.si) - 1)) <= axes_rounding:
@@ -139,7 +165,7 @@ def inertia_implausible(
 
     Its radius of gyration, sqrt(trace / 2m), is compared with the distance from its centre of
     mass to its farthest point. X3D's default inertia, the identity, gives at most one info per
-    collection. Only dynamic bodies are judged.
+    collection. Only dynamic bodies are judged, and welded ones only if their group is odd too.
     """
     bodies = [
         body
@@ -183,7 +209,8 @@ def center_of_mass_outside(
     """An authored centre of mass lies outside the body.
 
     It is outside the hull of the body's collision and visual geometry by over `margin` times
-    that geometry's diagonal. Only dynamic bodies are judged.
+    that geometry's diagonal. Only dynamic bodies are judged, and welded ones only if their
+    group's centre lies outside the group too.
     """
     bodies = [
         body

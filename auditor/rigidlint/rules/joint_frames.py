@@ -8,10 +8,10 @@ from math import degrees, radians, tau
 from typing import TYPE_CHECKING
 
 from rigidlint.findings.faults import Fault, Faults
-from rigidlint.findings.wording import length, number, quote
+from rigidlint.findings.wording import length, names_of, number, quote
 from rigidlint.rules.examples import HINGE, applying, usd, usd_adding, x3d_adding
 from rigidlint.rules.joints import joint_rule
-from rigidlint.scene import Axis, Joint, Scene
+from rigidlint.scene import Axis, Engines, Joint, Scene, Trait
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # Below these a snap cannot be seen, and typed poses are often off by as much.
 DISTANCE_TOLERANCE = 0.001
 ANGLE_TOLERANCE = 0.5  # degrees
+SLIGHT_ANGLE = 3.0  # limits are often set this far past zero, to keep a joint off a singularity
 
 FRAMES_IN_DOUBT = (
     "joint-body-missing",
@@ -80,8 +81,13 @@ def joint_pose_outside_limits(
     distance: float = DISTANCE_TOLERANCE,
     angle: float = ANGLE_TOLERANCE,
 ) -> Faults:
-    """A joint starts outside its limits, by over `angle` degrees or `distance` metres."""
-    for joint, axis, coordinate in coordinates(physics):
+    """A joint starts outside its limits, by over `angle` degrees or `distance` metres.
+
+    Under 3° it is an info. URDF has no start pose, and an MJCF model with keyframes is taken to
+    start from one of them.
+    """
+    has_start = scene.dialect.has_start_pose and not scene.keyframes
+    for joint, axis, coordinate in coordinates(physics) if has_start else ():
         lower, upper = physics.limit_range(axis)
         if lower <= coordinate <= upper or not is_measurable(joint, physics):
             continue
@@ -99,6 +105,7 @@ def joint_pose_outside_limits(
                 f"{quote(limit)}. The limit will kick it in the first step.",
                 "pose the bodies inside the limits, or widen them.",
                 limit,
+                "info" if axis.motion == "turn" and excess < radians(SLIGHT_ANGLE) else None,
                 rests_on=(joint, *joint.bodies),
             )
 
@@ -119,7 +126,7 @@ def joint_frames_apart(
     """A joint's two frames differ on a constrained axis, so its bodies will snap.
 
     They differ by over `distance` metres or `angle` degrees. Fixed joints count. An
-    articulation's joint to the world does not, since engines leave the base where it stands.
+    articulation's joint to the world counts only in PhysX, and only if the root is on a body.
     """
     gaps, turns = (column.tolist() for column in physics.frames.gaps)
     apart = [
@@ -127,16 +134,24 @@ def joint_frames_apart(
         for joint, gap, turn in zip(scene.joints, gaps, turns)
         if gap > distance or degrees(turn) > angle
     ]
-    articulated = set(physics.graph.articulated if apart else ())
     for joint, gap, turn in apart:
-        if is_measurable(joint, physics) and not (len(joint.bodies) == 1 and joint in articulated):
+        engines: Engines = ()
+        if len(joint.bodies) == 1 and joint in physics.graph.articulated:
+            root = physics.graph.articulation_of(joint.bodies[0])
+            if not (
+                root and root.root and (engines := scene.engines_with(Trait.PULLS_MARKED_BASE))
+            ):
+                continue  # the base is left where it stands
+        if is_measurable(joint, physics):
             amounts = [length(gap)] * (gap > distance) + [f"{number(turn, 3)}°"] * (turn > angle)
             yield Fault(
                 joint,
                 f"Its two frames are {' and '.join(amounts)} apart where it allows no motion. "
-                "The bodies will snap together in the first step.",
+                f"{f'In {names_of(engines)}, the' if engines else 'The'} bodies will snap together "
+                "in the first step.",
                 "move the bodies, or correct the joint's position and rotation on one side.",
                 rests_on=(joint, *joint.bodies),
+                engines=engines,
             )
 
 

@@ -20,8 +20,8 @@ from rigidlint.rules.examples import (
     x3d_adding,
 )
 from rigidlint.rules.rule import rule
-from rigidlint.rules.shared import out_of_range, reported
-from rigidlint.scene import Entity, Joint, Quantity, ReadIssueKind, Scene, Value, first_value
+from rigidlint.rules.shared import breaking, out_of_range, reported
+from rigidlint.scene import Entity, Joint, Quantity, ReadIssueKind, Scene, Trait, Value, first_value
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -30,7 +30,9 @@ joint_rule = partial(rule, family="joints")
 
 AXES_TOLERANCE = 0.5  # degrees; axes typed with three digits are square to 0.1
 FULL_TURN = tau + 0.02  # 6.3 is still a way to write two pi
-LARGEST_DEGREES = 720.0  # anything larger stands for "no limit", in either unit
+LEAST_DEGREES = 15.0  # less may be radians: a wrist can turn twice each way
+LARGEST_DEGREES = 360.0  # anything larger stands for "no limit", in either unit
+NO_LIMIT = 100.0  # and so does this, in radians
 
 LIMITS = "float physics:lowerLimit = -%\nfloat physics:upperLimit = %"
 OWNER = "rel physics:simulationOwner = </%>"
@@ -48,7 +50,7 @@ def joint_body_missing(scene: Scene, physics: Physics) -> Faults:
     """A joint's target is dangling, multiple or not transformable, or it joins no enabled body.
 
     An X3D joint with one body is a warning, since some players pin it to the world and others
-    ignore the joint.
+    ignore the joint. PhysX needs a dynamic body on one side.
     """
     faults = [
         replace(f, rests_on=(f.entity,)) for f in reported(scene, ReadIssueKind.BAD_JOINT_TARGET)
@@ -64,6 +66,13 @@ def joint_body_missing(scene: Scene, physics: Physics) -> Faults:
         if not any(body.enabled for body in bodies):
             message = "Neither side is an enabled body, so it joins nothing."
             yield Fault(joint, message, "name the bodies that it joins.", rests_on=(joint,))
+        elif not any(body.kind == "dynamic" for body in bodies):
+            yield from breaking(
+                scene.engines_with(Trait.NEEDS_DYNAMIC_END),
+                joint,
+                "Neither side is a dynamic body, so {} logs an error and makes no joint.",
+                "remove the joint: a kinematic body stays in place without it.",
+            )
         elif len(bodies) == 1 and not scene.dialect.joins_world:
             message = (
                 "It has one body. Some players pin that to the world; others ignore the joint."
@@ -180,8 +189,8 @@ def joint_axis_invalid(
 def joint_limits_inverted(scene: Scene, physics: Physics) -> Faults:
     """A joint's lower limit is above its upper one.
 
-    On an X3D slider that removes the stops, and is a warning. On a USD LimitAPI it means locked,
-    and is fine.
+    In URDF and on an X3D slider that removes the stops, and is a warning. On a USD LimitAPI it
+    means locked, and is fine.
     """
     for joint, axis in physics.frames.axes:
         if axis.lower and axis.upper and axis.lower.si > axis.upper.si:
@@ -209,9 +218,9 @@ def in_degrees(value: Value[float]) -> bool:
 
 
 def looks_like_degrees(radians: float) -> bool:
-    """Joints of several turns are real, but their limits are multiples of pi."""
-    turns = abs(radians) / pi
-    return FULL_TURN < abs(radians) <= LARGEST_DEGREES and abs(turns - round(turns)) > 0.01
+    """Joints of several turns are real, so only an angle as people write degrees counts."""
+    angle = abs(radians)
+    return LEAST_DEGREES <= angle <= LARGEST_DEGREES and angle % 0.5 == 0 and angle != NO_LIMIT
 
 
 @joint_rule(
@@ -224,7 +233,7 @@ def joint_limits_units(scene: Scene, physics: Physics, *, within: float = FULL_T
     """Angle limits look like radians in a degree field, or degrees in a radian field.
 
     In degrees: a range with both ends `within` two pi, unless both are round numbers. In radians:
-    an end beyond two pi that is not a multiple of pi.
+    an end from 15 to 360 in whole or half degrees, other than 100.
     """
     for joint, axis in physics.frames.axes:
         limits = [value for value in (axis.lower, axis.upper) if value and value.authored]
@@ -243,7 +252,8 @@ def joint_limits_units(scene: Scene, physics: Physics, *, within: float = FULL_T
         else:
             continue
         message = f"The limits {' and '.join(dict.fromkeys(map(quote, limits)))} {outcome}."
-        yield Fault(joint, message, f"write {' and '.join(map(number, meant))}.", limits[0])
+        hint = f"write {' and '.join(map(number, meant))}."
+        yield Fault(joint, message, hint, limits[0], shared_cause=outcome)
 
 
 def is_limit_in_degrees(value: Value[float], joint: Entity) -> bool:
@@ -256,7 +266,7 @@ def is_limit_in_degrees(value: Value[float], joint: Entity) -> bool:
 
 @joint_rule(
     "error",
-    usd_adding(HINGE, "float physics:breakForce = %", "-500", "500"),
+    usd_adding(HINGE, "float newton:damping = %", "-5", "5"),
     x3d_adding("Hinge", 'stopBounce="%"', "3", "0.3"),
 )
 def joint_parameter_range(scene: Scene, physics: Physics) -> Faults:

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from rigidlint.findings.faults import Fault, Faults
 from rigidlint.findings.wording import number, quote
-from rigidlint.rules.examples import LINK, usd, x3d
+from rigidlint.rules.examples import LINK, mjcf, usd, x3d
 from rigidlint.rules.rule import rule
-from rigidlint.rules.shared import fault_of
+from rigidlint.rules.shared import fault_of, reported
 from rigidlint.scene import Body, Collider, Inertial, ReadIssueKind, Scene
 
 if TYPE_CHECKING:
@@ -22,9 +22,13 @@ mass_rule = partial(rule, family="mass")
 
 OSMIUM = 22_600.0  # kg/m³, the densest element
 AIR = 1.2  # kg/m³
+USUAL_DENSITIES = (100.0, 10_000.0)  # of a hull: from a thin shell to solid steel
+MESH_SCALES = (0.001, 0.01, 1000.0, 100.0)  # millimetres or centimetres, for metres
 # The usual advice of 10:1 fires on 24 of 32 real robots, and 1000:1 on none.
 RATIO_INFO = 100.0
 RATIO_WARNING = 1000.0
+
+LOOK = '<geom type="box" size="0.1 0.1 0.1" pos="0.2 0 0" contype="0" conaffinity="0"{}/>\n...'
 
 # Under any of these, a body's size or mass is not what its author meant.
 SIZE_IN_DOUBT = (
@@ -93,7 +97,7 @@ def mass_unresolvable(scene: Scene, physics: Physics) -> Faults:
     there adds up to more than zero, or if one of its enabled colliders has volume at world scale.
     An `extent` decides only for a collider that authors no dimension of its own. It is a warning
     on a kinematic or disabled body. X3D never derives mass. In URDF and MJCF a link may be
-    massless if it is welded to one with mass.
+    massless if it is welded to one with mass; if it has a collider, it is a warning.
     """
     if scene.dialect.derives_mass:
         for body in underivable_bodies(scene, physics):
@@ -106,12 +110,19 @@ def mass_unresolvable(scene: Scene, physics: Physics) -> Faults:
             )
     elif scene.dialect.zero_mass == "massless":
         for body in massless_links(scene, physics):
+            has_shape = any(other.colliders for other in physics.graph.welded_to(body))
+            outcome = (
+                "MuJoCo derives one from its colliders, and other engines make one up."
+                if has_shape
+                else "Engines refuse it or make a mass up."
+            )
             yield Fault(
                 body,
-                "It moves on a joint, but neither it nor anything welded to it has mass. "
-                "Engines refuse it or make a mass up.",
+                f"It moves on a joint, but neither it nor what is welded to it has mass. {outcome}",
                 "give it a mass and an inertia.",
+                severity="warning" if has_shape else None,
                 yields_to=("field-invalid",),  # no mass comes from a mesh that is missing
+                shared_cause=outcome,
             )
 
 
@@ -211,6 +222,26 @@ def mass_ignored(scene: Scene, physics: Physics) -> Faults:
             )
 
 
+def density_hint(body: Body, mass: float, volume: float) -> str:
+    if any(collider.shape and collider.shape.mesh for collider in body.colliders):
+        for scale in MESH_SCALES:
+            if USUAL_DENSITIES[0] <= mass / (volume * scale**3) <= USUAL_DENSITIES[1]:
+                return f"check the unit of its mesh: at a scale of {scale:g}, its mass would fit."
+    return f"check its units. As water it would weigh {number(volume * 1000, 3)} kg."
+
+
+@mass_rule(
+    "warning",
+    mjcf("</body>", LOOK.format(""), LOOK.format(' mass="0"')),
+)
+def mass_from_looks(scene: Scene, physics: Physics) -> Faults:
+    """An MJCF body's colliders author their mass, and geoms that touch nothing add a tenth or more.
+
+    Those geoms author neither a mass nor a density, so they weigh as water.
+    """
+    return reported(scene, ReadIssueKind.WEIGHED_LOOKS)
+
+
 @mass_rule(
     "warning",
     usd(LINK, "float physics:mass = 500"),
@@ -223,7 +254,8 @@ def density_implausible(
     """A body's authored mass makes it denser than osmium or lighter than air.
 
     The volume is that of the hull of its collision and visual geometry. Only dynamic bodies
-    are judged. In X3D, where masses may be relative, it is an info.
+    are judged, and welded ones only if their group is odd too. In X3D, where masses may be
+    relative, it is an info.
     """
     weighed = ("authored", "collider mass")
     bodies = [
@@ -236,7 +268,7 @@ def density_implausible(
             body,
             f"{stated} in a hull of {number(volume, 3)} m³ is "
             f"{number(amount / volume, 3)} kg/m³, {comparison}. It will not move as it looks.",
-            f"check its units. As water it would weigh {number(volume * 1000, 3)} kg.",
+            density_hint(body, amount, volume),
             body.inertial.mass,
             "info" if scene.dialect.relative_masses else None,
         )

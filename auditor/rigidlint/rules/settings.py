@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from rigidlint.findings.records import Severity
+from rigidlint.scene.engines import ENGINES, Engine
 
 
 class RuleSettings(Struct, frozen=True):
@@ -12,6 +13,11 @@ class RuleSettings(Struct, frozen=True):
     ignored: tuple[str, ...] = ()
     severities: dict[str, Severity] = {}
     options: dict[str, dict[str, float]] = {}
+    profile: str | None = None
+
+    @property
+    def engine(self) -> Engine | None:
+        return ENGINES.get(self.profile or "")
 
     def wants(self, name: str) -> bool:
         return name not in self.ignored and (self.selected is None or name in self.selected)

@@ -1,11 +1,26 @@
 """Steps that several rules take."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 from rigidlint.findings.faults import Fault, Faults
 from rigidlint.findings.records import Severity
-from rigidlint.findings.wording import allowed_range, quote, unit_of
-from rigidlint.scene import Entity, ReadIssue, ReadIssueKind, Scene, Setting, Topic
+from rigidlint.findings.wording import allowed_range, names_of, quote, unit_of
+from rigidlint.scene import (
+    Engines,
+    Entity,
+    Joint,
+    ReadIssue,
+    ReadIssueKind,
+    Scene,
+    Setting,
+    Topic,
+    Trait,
+    Value,
+)
+
+if TYPE_CHECKING:
+    from rigidlint.physics import Physics
 
 DEFAULT_TIME_STEP = 1 / 60  # of PhysX, and of most X3D players
 
@@ -19,6 +34,8 @@ def fault_of(issue: ReadIssue, severity: Severity | None = None) -> Fault:
         severity,
         issue.affects,
         within=issue.within,
+        engines=issue.engines,
+        shared_cause=issue.shared_cause,
         incomplete=issue.kind is ReadIssueKind.UNOPENED,
         unread=issue.kind in (ReadIssueKind.UNOPENED, ReadIssueKind.INVALID_FIELD),
     )
@@ -27,6 +44,32 @@ def fault_of(issue: ReadIssue, severity: Severity | None = None) -> Fault:
 def reported(scene: Scene, kind: ReadIssueKind, severity: Severity | None = None) -> Faults:
     """The issues of one kind that the adapter met."""
     return (fault_of(p, severity) for p in scene.read_issues if p.kind is kind)
+
+
+def breaking(
+    engines: Engines,
+    entity: Entity,
+    message: str,
+    hint: str,
+    about: Value[Any] | str | None = None,
+    severity: Severity = "warning",
+) -> Faults:
+    """A fault that breaks these engines, if there are any. `{}` in the message is for their names.
+
+    `severity` holds where no profile is given and other engines read the format too. The hint
+    stands for the cause, which is reported once for an asset.
+    """
+    if engines:
+        text = names_of(engines).join(message.rsplit("{}", 1))
+        yield Fault(
+            entity, text, hint, about, severity, engines=engines, breaks=True, shared_cause=hint
+        )
+
+
+def in_articulation(scene: Scene, physics: "Physics", joint: Joint, trait: Trait) -> Engines:
+    """The engines with this trait for which a joint is on an articulation."""
+    root = next(filter(None, map(physics.graph.articulation_of, joint.bodies)), None)
+    return tuple(e for e in scene.engines_with(trait) if root and e not in root.ignored_by)
 
 
 def setting_lists(scene: Scene) -> Iterator[tuple[Entity, list[Setting]]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from itertools import combinations
 from math import hypot, isclose, isfinite, pi
+from operator import mul
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -14,8 +15,25 @@ from rigidlint.findings.wording import number, quote, unit_of
 from rigidlint.rules.examples import HINGE, PARTS, WORLD, usd, usd_adding, usd_crate, x3d_adding
 from rigidlint.rules.mass import inertials
 from rigidlint.rules.rule import rule
-from rigidlint.rules.shared import DEFAULT_TIME_STEP, out_of_range, reported, setting_lists
-from rigidlint.scene import Body, Quantity, ReadIssueKind, Scene, World
+from rigidlint.rules.shared import (
+    DEFAULT_TIME_STEP,
+    breaking,
+    out_of_range,
+    reported,
+    setting_lists,
+)
+from rigidlint.scene import (
+    Body,
+    Choice,
+    Quantity,
+    ReadIssueKind,
+    Scene,
+    Trait,
+    Value,
+    Vector,
+    World,
+)
+from rigidlint.scene.engines import ENGINES
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -26,6 +44,7 @@ world_rule = partial(rule, family="world")
 GRAVITY_LOWEST = 0.1
 GRAVITY_HIGHEST = 30.0
 AGREEMENT = 0.001  # relative; well above float32 and six printed digits
+VARIANT_AGREEMENT = 10.0  # each engine is tuned apart, but degrees for radians make 57
 
 NEVER = {
     Quantity.ITERATIONS: "constraints are never solved",
@@ -150,6 +169,11 @@ def auto_disable_aggressive(
                 )
 
 
+def is_negative(gravity: Value[Vector]) -> bool:
+    """Whether it was written as a magnitude with a minus sign."""
+    return isinstance(gravity.written, float) and gravity.written < 0
+
+
 @world_rule(
     "warning",
     usd("9.81", "981"),
@@ -164,7 +188,8 @@ def gravity_implausible(
 ) -> Faults:
     """Gravity is outside 0.1 to 30 m/s², or in USD lies along a level axis.
 
-    Zero gravity is fine. Gravity that is not finite is an error.
+    Zero gravity is fine. Gravity that is not finite is an error, and so is a negative magnitude
+    that makes things fall upwards.
     """
     knows_scale = scene.length_unit.authored or not scene.dialect.needs_length_unit
     for world in scene.worlds:
@@ -173,6 +198,9 @@ def gravity_implausible(
         if not isfinite(strength):
             message = "Gravity is not finite, so every body's motion becomes NaN."
             yield Fault(world, message, "write a finite gravity.", gravity, "error")
+        elif is_negative(gravity) and sum(map(mul, gravity.si, scene.up)) > 0:
+            message = f"{quote(gravity)} turns gravity round, so everything will fall upwards."
+            yield Fault(world, message, "write the magnitude without its sign.", gravity, "error")
         elif strength and knows_scale and not lowest <= strength <= highest:
             yield Fault(
                 world,
@@ -214,6 +242,23 @@ def units_missing(scene: Scene, physics: Physics) -> Faults:
         )
 
 
+@world_rule("info", usd("metersPerUnit = 1", "metersPerUnit = 0.9"), yields_to=("units-missing",))
+def units_unsupported(scene: Scene, physics: Physics) -> Faults:
+    """A USD stage is not in metres and kilograms, and Newton reads its figures as if it were."""
+    unit = scene.length_unit
+    is_si = isclose(unit.si, 1, rel_tol=1e-6) and isclose(scene.mass_unit, 1, rel_tol=1e-6)
+    if unit.authored and not is_si and (scene.bodies or scene.colliders):
+        yield from breaking(
+            scene.engines_with(Trait.IGNORES_UNITS),
+            scene,
+            f"Its units are {number(unit.si)} m and {number(scene.mass_unit)} kg, but {{}} reads "
+            "its figures as metres and kilograms.",
+            "convert the asset to metres and kilograms.",
+            unit,
+            "info",
+        )
+
+
 @world_rule(
     "warning",
     replace(
@@ -238,6 +283,31 @@ def units_mismatch(scene: Scene, physics: Physics) -> Faults:
     return reported(scene, ReadIssueKind.FOREIGN_UNITS)
 
 
+def drive_gains(scene: Scene, physics: Physics) -> dict[str, float]:
+    """By the path of each driven joint with one freedom."""
+    joints = (joint for joint in scene.joints if len(joint.axes) == 1)
+    gains = {j.path: physics.effect(j.axes[0], Quantity.STIFFNESS).amount for j in joints}
+    return {path: gain for path, gain in gains.items() if gain > 0}
+
+
+def variant_disagreements(scene: Scene, physics: Physics) -> Faults:
+    for found in scene.variant_sets if scene.variant is None else ():
+        names = [name for name in found.variants if name.lower() in ENGINES]
+        chosen = {n: scene.choose([Choice(found.path, found.name, n)]) for n in names if names[1:]}
+        gains = {name: drive_gains(other, physics) for name, other in chosen.items() if other}
+        for (first, ours), (second, theirs) in combinations(gains.items(), 2):
+            for path in sorted(ours.keys() & theirs.keys()):
+                low, high = sorted((ours[path], theirs[path]))
+                if high > VARIANT_AGREEMENT * low:
+                    yield Fault(
+                        found,
+                        f"The drive of {path} has a stiffness of {number(ours[path])} in SI in its "
+                        f"variant {first}, and {number(theirs[path])} in {second}.",
+                        scene.dialect.remedies.engines_agree,
+                    )
+                    break
+
+
 @world_rule(
     "warning",
     usd_adding(HINGE, "float newton:damping = %\ndouble mjc:damping = 5.73", "5.73", "0.1"),
@@ -253,8 +323,10 @@ def engine_attributes_disagree(
 ) -> Faults:
     """Attributes of different engines give one physical quantity different values in SI.
 
-    Solver settings are not compared, since each engine needs its own.
+    Solver settings are not compared, since each engine needs its own. Where variants are named for
+    engines, the stiffness of a joint's drive must agree between them within a factor of 10.
     """
+    yield from variant_disagreements(scene, physics)
     twice = [(owner, part) for owner, part in inertials(scene) if part.other_inertia]
     for index in physics.conflicting_tensors([p for _, p in twice], tolerance) if twice else ():
         owner, part = twice[index]

@@ -69,7 +69,7 @@ class Task(Struct, kw_only=True):
         raise NotImplementedError
 
     def run(self, *, reusable: bool = False, unsaved_edits: bool = False) -> Outcome:
-        reading = Reading(self.packages, unsaved_edits=unsaved_edits)
+        reading = Reading(self.packages, self.rules.engine, unsaved_edits=unsaved_edits)
         try:
             outcome = self.perform(reading)
         except UnreadableError as error:

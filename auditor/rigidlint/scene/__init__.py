@@ -1,6 +1,7 @@
 """The scene graph that every format becomes: plain records, in SI units."""
 
 from rigidlint.scene.dialect import Dialect, Remedies
+from rigidlint.scene.engines import Engine, Engines, Trait
 from rigidlint.scene.formats import (
     Format,
     InvalidValueError,
@@ -9,6 +10,7 @@ from rigidlint.scene.formats import (
     UnreadableError,
 )
 from rigidlint.scene.graph import (
+    TRIANGLES,
     Approximation,
     Articulation,
     Attachment,
@@ -16,10 +18,14 @@ from rigidlint.scene.graph import (
     Body,
     BodyKind,
     Collider,
+    Command,
+    ContactPair,
+    Feature,
     Filter,
     Inertial,
     Joint,
     JointKind,
+    Keyframe,
     Material,
     Mimic,
     Motion,
@@ -45,6 +51,7 @@ from rigidlint.scene.variants import Choice, VariantSet
 
 __all__ = [
     "ROUND_KINDS",
+    "TRIANGLES",
     "Approximation",
     "Array",
     "Articulation",
@@ -54,9 +61,14 @@ __all__ = [
     "BodyKind",
     "Choice",
     "Collider",
+    "Command",
+    "ContactPair",
     "Dialect",
+    "Engine",
+    "Engines",
     "Entity",
     "Faces",
+    "Feature",
     "Filter",
     "Format",
     "Geometry",
@@ -64,6 +76,7 @@ __all__ = [
     "InvalidValueError",
     "Joint",
     "JointKind",
+    "Keyframe",
     "Location",
     "Material",
     "Mesh",
@@ -82,6 +95,7 @@ __all__ = [
     "Shape",
     "ShapeKind",
     "Topic",
+    "Trait",
     "Unexamined",
     "UnreadableError",
     "Value",

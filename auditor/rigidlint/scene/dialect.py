@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from rigidlint.scene.engines import Engines
 from rigidlint.scene.quantities import Parameter, Quantity
 
 
@@ -26,12 +27,13 @@ class Dialect(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     constant_inertia: bool = False  # an omitted inertia or centre ignores the body's shape
     gravity_follows_up: bool = False
     needs_length_unit: bool = False  # the fallback unit is not the metre
-    needs_convex: bool = False  # engines cannot move a plain triangle mesh
     joins_world: bool = True  # every engine accepts a joint with one body
-    reversed_slider_is_free: bool = False
+    free_when_reversed: tuple[str, ...] = ()  # the motions that a lower limit above the upper frees
     full_turn_is_free: bool = False  # hinge limits cannot pass half a turn each way
     states_base: bool = True  # says whether a mechanism is fixed to the world
+    has_start_pose: bool = True  # or else a pose with every joint at zero only stands in for one
     has_kinematic: bool = False
+    engines: Engines = ()  # those that read it, as far as their traits are known
     # The tables that the adapter reads by. What the format can express follows from them.
     fields: Collection[tuple[str, Parameter]] = ()
     joint_kinds: Collection[str] = ()

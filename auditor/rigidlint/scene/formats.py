@@ -10,6 +10,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from rigidlint.scene.engines import Engine
 from rigidlint.scene.graph import Scene
 from rigidlint.scene.spelling import near_match
 
@@ -49,6 +50,7 @@ class Reading(Struct):
     """One reading of one asset: its options, and every file that the result depends on."""
 
     packages: Mapping[str, str] = {}
+    engine: Engine | None = None  # read the file as this one does
     dependencies: dict[str, Stamp] = {}
     parts: set[str] = set()  # the files that it pulls in
     layers: set[str] = set()  # those of them that make up the asset itself, not a thing in it

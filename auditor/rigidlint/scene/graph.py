@@ -6,6 +6,8 @@ from typing import Literal, TypeAlias
 from msgspec import Struct, field
 
 from rigidlint.scene.dialect import Dialect
+from rigidlint.scene.engines import Engine, Engines, Trait
+from rigidlint.scene.quantities import Quantity
 from rigidlint.scene.read_issues import ReadIssue
 from rigidlint.scene.shapes import Geometry, Shape
 from rigidlint.scene.values import Entity, Location, Pose, Setting, Value, Vector
@@ -20,6 +22,7 @@ Approximation: TypeAlias = Literal[
     "triangles", "fewer triangles", "hull", "several hulls", "distance field",
     "bounding box", "bounding sphere", "several spheres", "unknown",
 ]  # fmt: skip
+TRIANGLES: tuple[Approximation, ...] = ("triangles", "fewer triangles")
 Motion: TypeAlias = Literal["turn", "slide", "distance"]
 
 
@@ -28,6 +31,7 @@ class World(Entity, kw_only=True):
 
     gravity: Value[Vector]
     direction_field: str | None = None  # where the direction has a field of its own
+    explicit_gains: tuple[Quantity, ...] = ()  # those that its integrator steps explicitly
 
 
 class Material(Entity, kw_only=True):
@@ -77,6 +81,8 @@ class Collider(Entity, kw_only=True):
     material: Material | None = None
     extent: Value[Vector] | None = None  # its sides, where they are all that is authored
     world: World | None = None
+    is_template: bool = False  # it is only kept to be copied, and is no part of the scene
+    look_pose: Pose | None = None  # that of its body's only visual, if that has the same shape
     listed: bool = True  # False where its world's collision set leaves it out
     group: int = 1  # two colliders touch if either one's group has a bit of the other's mask
     mask: int = 1
@@ -96,6 +102,15 @@ class Attachment(Struct, eq=False):
     scenery: str | None = None  # the path of what it holds on to, where that is part of the world
 
 
+class Command(Struct, eq=False):
+    """The positions to which something can send an axis: a servo, or a controller's soft limits."""
+
+    source: str  # in words, such as "the control range of wrist"
+    lower: float
+    upper: float
+    field: str
+
+
 class Axis(Struct, eq=False):
     """A way in which a joint lets its second body move. Ways that are not listed are locked."""
 
@@ -105,6 +120,7 @@ class Axis(Struct, eq=False):
     upper: Value[float] | None = None
     state: Value[float] | None = None
     settings: list[Setting] = []  # drive gains, friction, armature, effort and speed limits
+    commands: list[Command] = []
 
 
 class Mimic(Struct, eq=False):
@@ -114,6 +130,15 @@ class Mimic(Struct, eq=False):
     ratio: float = 1.0
     offset: float = 0.0
     higher: Vector = ()
+    field: str | None = None
+
+
+class Feature(Struct, eq=False):
+    """A joint's field that some engines read only in an articulation, or only outside one."""
+
+    field: str
+    needs_articulation: bool
+    is_tuning: bool = False  # the motion is much the same without it
 
 
 class Joint(Entity, kw_only=True):
@@ -126,6 +151,7 @@ class Joint(Entity, kw_only=True):
     closes_loop: bool = False  # excluded from its articulation
     adds_mobility: bool = False  # joints beside it add freedoms instead of removing them
     mimics: list[Mimic] = []
+    features: list[Feature] = []
 
     @property
     def bodies(self) -> list[Body]:
@@ -139,6 +165,7 @@ class Articulation(Entity, kw_only=True):
     root: Body | None = None  # where the mark is on a body itself
     parent: "Articulation | None" = None
     self_collision: bool = True
+    ignored_by: Engines = ()
 
 
 class Filter(Struct, eq=False):
@@ -147,6 +174,22 @@ class Filter(Struct, eq=False):
     first: frozenset[Collider]
     second: frozenset[Collider]
     inverted: bool = False
+    only_in: Engine | None = None  # where engines read one filter differently
+    not_in: Engine | None = None
+
+
+class ContactPair(Struct, eq=False):
+    """Two colliders that touch whatever the filters say."""
+
+    first: Collider
+    second: Collider
+
+
+class Keyframe(Entity, kw_only=True):
+    """A named state. Its figures count from the start pose."""
+
+    positions: dict[Axis, float] = {}
+    targets: dict[Axis, float] = {}  # where it sends the servos
 
 
 class Unexamined(Struct, gc=False):
@@ -181,19 +224,33 @@ class Scene(Entity, kw_only=True):
     joints: list[Joint] = []
     articulations: list[Articulation] = []
     filters: list[Filter] = []
+    contact_pairs: list[ContactPair] = []
+    keyframes: list[Keyframe] = []
     read_issues: list[ReadIssue] = []
     unexamined: list[Unexamined] = []
+    read_as: Engine | None = None  # the engine whose reading this is, if one was asked for
     up: Vector = (0.0, 1.0, 0.0)
     length_unit: Value[float] = field(default_factory=lambda: Value(1.0, "", authored=False))
     mass_unit: float = 1.0
     variant: str | None = None  # the selections that differ from the file's own
-    is_fragment: bool = False  # it is only meant to be laid over another, so much may be missing
+    is_fragment: bool = False  # it is not meant to run as it is, so only its values are judged
     variant_sets: list[VariantSet] = []
     # Reads the file again with these choices. Gives None if one of them does not exist then.
     choose: "Callable[[Sequence[Choice]], Scene | None]" = _no_variants
     # Both are costly, so they are asked only to confirm or to place a finding.
     locate: Callable[[Entity, str | None], Location] = _nowhere
     visuals: Callable[[Body], list[Geometry]] = _no_visuals
+
+    @property
+    def engines(self) -> Engines:
+        """Those that read its format."""
+        return tuple(dict.fromkeys((*self.dialect.engines, *filter(None, [self.read_as]))))
+
+    def engines_with(self, trait: Trait) -> Engines:
+        return tuple(engine for engine in self.engines if trait in engine)
+
+    def is_read_with(self, trait: Trait) -> bool:
+        return self.read_as is not None and trait in self.read_as
 
     @property
     def has_physics(self) -> bool:

@@ -117,6 +117,8 @@ class Quantity(StrEnum):
     FORCES = "forces", Definition("body", "N", type=tuple)
     TORQUES = "torques", Definition("body", "N·m", type=tuple)
     FALLS = "falls", Definition("body", type=bool, default=True)
+    LOCKED_SLIDES = "locked-slides", Definition("body")  # a bit for each of the world's axes
+    LOCKED_TURNS = "locked-turns", Definition("body")
     GRAVITY_COMPENSATION = "gravity-compensation", Definition("body")
     LINEAR_DAMPING = "linear-damping", Definition("body", "1/s")
     ANGULAR_DAMPING = "angular-damping", Definition("body", "1/s", default=0.05)

@@ -4,6 +4,7 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
+from rigidlint.scene.engines import Engines
 from rigidlint.scene.values import Entity
 
 
@@ -24,6 +25,13 @@ class ReadIssueKind(Enum):
     POSE_CONFLICT = auto()
     LEFT_OUT = auto()  # of every simulation, or of the asset when it is referenced
     FOREIGN_UNITS = auto()
+    NO_EFFECT = auto()  # it is written, and changes nothing
+    LITTLE_EFFECT = auto()  # likewise, and not much would change if it did
+    HARMLESS_SCHEMA = auto()  # a mark for another kind of shape
+    REFUSED = auto()  # its `engines` refuse the file, or a part of it
+    DROPPED_BODY = auto()  # its `engines` do not create it
+    WEIGHED_LOOKS = auto()  # geometry that is only shown adds mass
+    EMPTY_LIMIT = auto()  # an effort or speed limit of 0, which is read as none
 
 
 class ReadIssue(Struct, eq=False):
@@ -34,3 +42,5 @@ class ReadIssue(Struct, eq=False):
     field: str | None = None
     affects: tuple[Entity, ...] = ()  # what else it leaves incomplete
     within: Entity | None = None  # the body that it lies in, of which only a part is affected
+    engines: Engines = ()  # those that it holds for, if not all
+    shared_cause: str | None = None  # issues that have one are reported together

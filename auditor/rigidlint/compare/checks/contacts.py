@@ -10,7 +10,7 @@ from rigidlint.compare.match.matching import UNMATCHED, WORLD
 from rigidlint.compare.match.pairing import Pairing
 from rigidlint.findings.records import Severity
 from rigidlint.findings.wording import number
-from rigidlint.physics.overlap import Contacts
+from rigidlint.physics.contacts import Contacts
 from rigidlint.scene import Collider, Quantity, Setting
 
 MAX_PAIRS = 20_000  # that are tried for being filtered; a robot has a few hundred
