@@ -144,3 +144,10 @@ def test_hints_name_the_likely_cause(write):
     assert "hull of m" in hint_of(
         write("a.usda", loose(shape=mesh("m", ring.vertices, ring.faces), more=[held]))
     )
+
+
+def test_placeholders_and_markers(write):
+    knuckle = urdf_link("b", 0.01, 1e-8, '<box size=".002 .002 .002"/>')
+    assert problems(write("a.urdf", urdf_pair(knuckle, "continuous"))) == []
+    marker = '<body><freejoint/><geom size=".1" contype="0" conaffinity="0"/></body>'
+    assert problems(write("a.xml", f"<mujoco><worldbody>{marker}</worldbody></mujoco>")) == []

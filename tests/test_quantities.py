@@ -30,7 +30,7 @@ def usd_scene(place="", text=""):
             ),
             cube("b", 1), cube("c", 2),
             joint("Revolute", "j", "/robot/a", "/robot/b", "point3f physics:localPos0 = (1, 0, 0)", lines("joint"), apis=hinge_apis),
-            joint("Revolute", "k", "/robot/b", "/robot/c", "point3f physics:localPos0 = (1, 0, 0)", lines("follower")),
+            joint("Revolute", "k", "/robot/b", "/robot/c", "point3f physics:localPos0 = (1, 0, 0)", lines("follower"), apis="NewtonMimicAPI"),
             prim("MjcActuator", "motor", "", "rel mjc:target = </robot/j>", lines("actuator")),
         ),
     )  # fmt: skip

@@ -63,6 +63,8 @@ CASES = {
     "stiff spring": ("drive-too-stiff", "error", arm(joint='stiffness="2e5"'), arm(joint='stiffness="2e5" damping="500"'), diverges),
     "explicit damping": ("drive-too-stiff", "error", arm('kp="100" kv="100"'), arm('kp="100" kv="100"', more=FAST), diverges),
     "undamped servo": ("drive-too-stiff", "error", arm('kp="2e5"', more=FAST), arm('kp="2e5" dampratio="1"', more=FAST), diverges),
+    "explicit joint damping": ("drive-too-stiff", "error", arm(joint='damping="100"', more='<option><flag eulerdamp="disable"/></option>'), arm(joint='damping="100"'), diverges),
+    "group that is off": ("drive-too-stiff", "error", arm('kp="2e5" group="1"'), arm('kp="2e5" group="1"', more='<option actuatorgroupdisable="1"/>'), diverges),
     "chatter": ("drive-too-stiff", "warning", arm('kp="100" kv="100" forcerange="-50 50"'), arm('kp="100" kv="10" forcerange="-50 50"'), lambda s: abs(run(s).qvel[0]) > 0.1),
     "weak servo": ("drive-too-weak", "warning", arm('kp="100" kv="1" forcerange="-1 1"'), arm('kp="100" kv="1" forcerange="-3 3"'), lambda s: run(s, 200).qpos[0] > 0.5),
     "servo range": ("target-outside-limits", "warning", arm('kp="100" kv="1" ctrlrange="0 1.5"', RANGE), arm('kp="100" kv="1" ctrlrange="-1.5 0"', RANGE), lambda s: run(s, control=-1).qpos[0] > -0.1),

@@ -39,6 +39,7 @@ CASES = {
     "reversed joint": ("joint-reversed", "error", rig(link("a"), MOUNT, link("b", 0.5), REVERSED), arm(hinge()), refuses),
     "chain of mimics": ("mimic-invalid", "error", CHAIN, arm(LEADER, follower()), refuses),
     "mimic of a weld": ("mimic-invalid", "error", arm(joint("Fixed", "j", "a", "b", -0.5), follower()), arm(LEADER, follower()), refuses),
+    "kinematic link": ("articulation-invalid", "error", rig(link("a"), MOUNT, link("b", 0.5, 0, "bool physics:kinematicEnabled = 1"), hinge()), arm(hinge()), refuses),
     "group collider": ("collider-unsupported", "error", loose(shape=GROUP), loose(), lambda run: not run["shapes"]),
     "centimetres": ("units-unsupported", "error", CENTIMETRES, loose(), lambda run: run["gravity"][2] < -900),
     "inverted group": ("bodies-overlap", "warning", grouped(INVERTED, FILTERS_H), grouped(INVERTED), lambda run: not run["filtered"]),

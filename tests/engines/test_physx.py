@@ -26,7 +26,7 @@ from rigs import (
 )
 
 import rigidlint
-from helpers import at, audit, mesh, prim
+from helpers import at, audit, diff, loud, mesh, prim
 from rigidlint.physics import Physics
 
 
@@ -98,11 +98,16 @@ def through_weld(x):
     return rig(link("a"), MOUNT, link("b", 0, 0.5), weld, link("d", x), slide, world=WEIGHTLESS)
 
 
+def newton_follower(apis="NewtonMimicAPI"):
+    return link("d", 0.5, 1) + "\n" + hinge(NEWTON_LEADER, name="k", arm="d", y=1, apis=apis)
+
+
 def sheet(thickness):
     box = trimesh.creation.box((1, 1, thickness))
     return loose(shape=mesh("c", box.vertices, box.faces))
 
 
+NEWTON_LEADER = "rel newton:mimicJoint = </R/j>"
 ARM, HELD, COUPLED = arm(hinge()), arm(hinge(drive(), apis=DRIVEN)), arm(LEADER, follower())
 KINEMATIC, GRIP = "bool physics:kinematicEnabled = 1", "float physics:staticFriction = 0.9"
 EXCLUDED, NO_GRAVITY = (
@@ -136,12 +141,16 @@ CASES = {
     "mimic excluded": Case("mimic-invalid", "error", arm(LEADER, follower(EXCLUDED)), COUPLED, uncoupled),
     "mimic of a ball": Case("mimic-invalid", "error", arm(joint("Spherical", "j", "a", "b", -0.5), follower()), COUPLED, logs("not supported by the mimic")),
     "mimic without ratio": Case("mimic-invalid", "error", arm(LEADER, follower("float physxMimicJoint:rotY:gearing = 0")), COUPLED, uncoupled),
+    "mimic without its schema": Case("setting-ignored", "warning", arm(LEADER, newton_follower("")), arm(LEADER, newton_follower()), uncoupled),
+    "two mimics": Case("mimic-conflict", "warning", *(arm(LEADER, follower(NEWTON_LEADER, f"float newton:mimicCoef1 = {ratio}", apis="NewtonMimicAPI")) for ratio in (-1, 1)), uncoupled),
+    "hinge to a disabled body": Case("joint-immobile", "error", rig(link("a", 0, 0, "bool physics:rigidBodyEnabled = 0"), link("b", 0.5), hinge()), ARM, is_still),
     "mimic against a stop": Case("mimic-conflict", "warning", arm(LEADER, follower(limits=limits(0, 60))), COUPLED, uncoupled),
     "mimic against a drive": Case("mimic-conflict", "warning", arm(LEADER, follower(drive(), apis=DRIVEN)), arm(LEADER, follower(drive(stiffness=0, damping=1), apis=DRIVEN)), uncoupled),
     "drive on another axis": Case("drive-ignored", "warning", arm(hinge(drive("Y"), apis="PhysicsDriveAPI:Y")), HELD, swings),
     "drive on a ball": Case("drive-ignored", "warning", arm(joint("Spherical", "j", "a", "b", -0.5, drive("rotY"), apis="PhysicsDriveAPI:rotY")), HELD, swings),
     "drive without force": Case("drive-too-weak", "warning", arm(hinge(drive(maxForce=0), apis=DRIVEN)), HELD, swings),
     "drive under gravity": Case("drive-too-weak", "warning", arm(hinge(drive(maxForce=4), apis=DRIVEN)), arm(hinge(drive(maxForce=6, stiffness=1e12), apis=DRIVEN)), swings),
+    "drive off its stop": Case("drive-too-weak", "warning", *(arm(hinge(drive(maxForce=1), apis=DRIVEN, limits=limits(-60, stop))) for stop in (60, 0)), swings),
     "target beyond a stop": Case("target-outside-limits", "warning", arm(hinge(drive(targetPosition=-120), apis=DRIVEN)), HELD, lambda r: r["joints"]["/R/j"] == pytest.approx([-60], abs=1)),
     "limit schema": Case("setting-ignored", "warning", arm(hinge("float limit:angular:physics:high = 10", apis="PhysicsLimitAPI:angular", limits="")), ARM, lambda r: r["joints"]["/R/j"][0] > 90),
     "break force": Case("setting-ignored", "warning", arm(BREAKS), arm(BREAKS, root=""), lambda r: moved(r)[2] > -1),
@@ -188,6 +197,16 @@ def test_the_engine(runs, name):
     assert case.misbehaves(runs[case.faulty])
     assert not case.misbehaves(runs[case.sound])
     assert not logs("ERROR")(runs[case.sound])
+
+
+def test_a_diff_sees_that_only_one_side_runs(write):
+    def marked(on_body):
+        body = link("b", 0.5, apis="ArticulationRoot" * on_body)
+        return write(
+            f"{on_body}.usda", rig(body, hinge(base=None), root="ArticulationRoot" * (not on_body))
+        )
+
+    assert loud(diff(marked(True), marked(False))) == ["fault-introduced"]
 
 
 def compare_bodies(run):

@@ -16,6 +16,7 @@ MOUNT = (
     '<joint name="mount" type="fixed"><parent link="world"/><child link="base"/></joint></robot>'
 )
 CAPSULE = URDF.replace(CYLINDER, CYLINDER.replace("cylinder", "capsule"))
+MATERIALS = '<material name="a"><color rgba="1 1 1 1"/></material><material name="{}"><color rgba="1 1 1 1"/></material></robot>'.format
 NEWER = 'name="arm" version="1.1"'
 # What is replaced, and its faulty and sound replacement.
 EDITS = {
@@ -33,6 +34,12 @@ EDITS = {
     "no leader": (LIMIT, LIMIT + '<mimic multiplier="2"/>', LIMIT),
     "no k_velocity": (LIMIT, LIMIT + "<safety_controller/>", LIMIT + '<safety_controller k_velocity="1"/>'),
     "underscore": ('effort="30"', 'effort="3_0"', 'effort="3e1"'),
+    "trailing space": ('effort="30"', 'effort="30 "', 'effort=" 30"'),
+    "line end in a vector": ('"0 0 0.3"', '"0\n0 0.3"', '"0 \n0 0.3"'),
+    "infinite": ('effort="30"', 'effort="inf"', 'effort="+1e30"'),
+    "underscore in a mass": ('value="8"', 'value="0_8"', 'value="8."'),
+    "short version": ('name="arm"', NEWER.replace("1.1", "1"), NEWER.replace("1.1", "1.0")),
+    "one material twice": ("</robot>", MATERIALS("a"), MATERIALS("b")),
     "no product of inertia": (' ixy="0"', "", ' ixy="0.0"'),
     "capsule": (URDF, CAPSULE, CAPSULE.replace('name="arm"', NEWER)),
 }  # fmt: skip

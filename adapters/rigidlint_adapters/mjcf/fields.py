@@ -50,6 +50,7 @@ _TABLES = (
 DIALECT = Dialect(
     name="MJCF",
     zero_mass="massless",
+    collides_by_default=True,
     has_kinematic=True,
     engines=(MUJOCO,),
     fields=[

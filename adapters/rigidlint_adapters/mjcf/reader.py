@@ -121,11 +121,19 @@ class ModelReader:
         )
 
     def explicit_gains(self) -> tuple[Quantity, ...]:
-        """None are judged where inertia or damping reaches joints in ways that are not examined."""
-        others = (*self.spec.actuators, *self.spec.tendons)
-        if any(np.any(other.armature) or np.any(other.damping) for other in others):
+        """None are judged where options or elements that are not examined could steady them."""
+        options, is_off = self.model.opt, self.compiled.is_off
+        integrator = plain(mujoco.mjtIntegrator(options.integrator))
+        is_steadied = any(
+            np.any(a.armature) or np.any(a.damping) for a in self.spec.actuators
+        ) or any(
+            np.any(t.armature) or (np.any(t.damping) and integrator != "euler")
+            for t in self.spec.tendons
+        )
+        if is_steadied or options.disableactuator or is_off("SPRING") or is_off("DAMPER"):
             return ()
-        return fields.EXPLICIT_GAINS.get(plain(mujoco.mjtIntegrator(self.model.opt.integrator)), ())
+        also = (Quantity.DAMPING,) if integrator == "euler" and is_off("EULERDAMP") else ()
+        return (*fields.EXPLICIT_GAINS.get(integrator, ()), *also)
 
     def add_bodies(self) -> None:
         model = self.model

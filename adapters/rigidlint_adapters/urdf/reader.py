@@ -79,8 +79,7 @@ XACRO_MARKS = "//*[starts-with(name(), 'xacro:')] | (//link | //joint)//@*[conta
 XACRO = "it is a xacro template: expand it first, with `xacro robot.xacro > robot.urdf`"
 
 
-def parse_robot(path: Path) -> Any:
-    data = path.read_bytes()
+def parse_robot(path: Path, data: bytes) -> Any:
     if path.suffix.lower() == ".xacro":
         raise NotAnAssetError(XACRO)
     root = parse_xml(data, lenient=True)
@@ -158,7 +157,8 @@ def twin_visual(collision: Any) -> Any:
 
 class RobotReader:
     def __init__(self, path: Path, reading: Reading) -> None:
-        self.root, self.files = parse_robot(path), MeshFiles(path, reading)
+        self.data = path.read_bytes()
+        self.root, self.files = parse_robot(path, self.data), MeshFiles(path, reading)
         self.scene = Scene(
             path="/",
             dialect=DIALECT,
@@ -191,7 +191,7 @@ class RobotReader:
             scene.articulations.append(robot)
             entities = {e.origin: e for e in (*scene.bodies, *scene.joints, *scene.colliders)}
             scene.unexamined += unexamined_in(self.root, entities, robot, self.consumed)
-            scene.read_issues += refusals(self.root, entities | {self.root: robot})
+            scene.read_issues += refusals(self.root, entities | {self.root: robot}, self.data)
         return scene
 
     def add_link(self, link: Elements) -> None:

@@ -1,5 +1,6 @@
 """What urdfdom, the parser of ROS, refuses of what other readers accept."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -9,9 +10,22 @@ from rigidlint.scene.engines import ROS
 REFUSES = "so ROS refuses the file"
 DROPS_LINK = "so ROS logs an error and reads no more of the link"
 INERTIA = " and ".join(f"@i{entry}" for entry in ("xx", "xy", "xz", "yy", "yz", "zz"))
-NUMBERS = " or ".join(
-    f"name() = '{name}'" for name in ("xyz", "rpy", "lower", "upper", "effort", "velocity")
+REGEX = {"re": "http://exslt.org/regular-expressions"}
+NUMBER = r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"  # white space may only come before it
+JOINT_NUMBERS = (
+    "limit/@lower | limit/@upper | limit/@effort | limit/@velocity | dynamics/@damping"
+    " | dynamics/@friction | mimic/@multiplier | mimic/@offset | safety_controller/@*"
+    " | calibration/@rising | calibration/@falling"
 )
+PLAIN_NUMBERS = "write finite numbers in plain digits, with only spaces between them."
+
+
+def odd_numbers(scalars: str, vectors: str) -> str:
+    """An XPath test of these attributes, and of xyz and rpy on those elements."""
+    return (
+        rf"({scalars})[not(re:test(., '^{NUMBER}\Z'))] or "
+        rf"({vectors}/@xyz | {vectors}/@rpy)[not(re:test(., '^({NUMBER} +){{2}}{NUMBER} *\Z'))]"
+    )
 
 
 class Refusal(NamedTuple):
@@ -23,7 +37,21 @@ class Refusal(NamedTuple):
 
 REFUSALS = (
     Refusal("self::*[not(@name)]", "<robot> has no name", "name the robot."),
-    Refusal("self::*[@version > 1.1]", "Its version is above 1.1", "write version 1.0 or 1.1."),
+    Refusal(
+        "self::*[@version != '1.0' and @version != '1.1']",
+        "Its version is neither 1.0 nor 1.1",
+        "write one of those.",
+    ),
+    Refusal(
+        "self::*[material[@name = preceding-sibling::material/@name]]",
+        "Two of its materials have one name",
+        "remove one.",
+    ),
+    Refusal(
+        "joint[../@version = '1.1' and origin[@rpy and @quat_xyzw]]",
+        "Its origin has both rpy and quat_xyzw",
+        "keep one.",
+    ),
     Refusal("joint[not(@name)]", "It has no name", "name the joint."),
     Refusal(
         "joint[@name = preceding-sibling::joint/@name]",
@@ -58,9 +86,15 @@ REFUSALS = (
         'add <link name="world"/>.',
     ),
     Refusal(
-        f"joint[*/@*[({NUMBERS}) and contains(., '_')]]",
-        "One of its numbers has an underscore",
-        "write plain digits.",
+        f"joint[{odd_numbers(JOINT_NUMBERS, '(origin | axis)')}]",
+        "One of its numbers is not written plainly",
+        PLAIN_NUMBERS,
+    ),
+    Refusal(
+        f"link[{odd_numbers('inertial/mass/@value | inertial/inertia/@*', 'inertial/origin')}]",
+        "One of the numbers of its <inertial> is not written plainly",
+        PLAIN_NUMBERS,
+        DROPS_LINK,
     ),
     Refusal(
         "link[not(@name = ../joint/child/@link)][position() > 1]",
@@ -80,12 +114,21 @@ REFUSALS = (
         "so ROS gives it no such collider",
     ),
 )
+# An XML parser turns these into spaces, so they are looked for in the text, outside comments.
+BROKEN_VECTOR = re.compile(rb'<!--.*?-->|\b(xyz|rpy)="[^"]*[\d.][\t\r\n]', re.DOTALL)
+IN_A_VECTOR = Refusal(
+    "self::*",
+    "An xyz or rpy has a tab or a line end after a number",
+    PLAIN_NUMBERS,
+    "which ROS cannot read",
+)
 
 
-def refusals(root: Any, entities: dict[Any, Entity]) -> Iterator[ReadIssue]:
-    """`entities` are the robot, its links and its joints, by their elements."""
-    for where, flaw, remedy, outcome in REFUSALS:
-        for element in root.xpath(where):
+def refusals(root: Any, entities: dict[Any, Entity], data: bytes) -> Iterator[ReadIssue]:
+    """`entities` are the robot, its links and its joints, by their elements. `data` is the file."""
+    is_broken = any(found[1] for found in BROKEN_VECTOR.finditer(data))
+    for where, flaw, remedy, outcome in (*REFUSALS, *[IN_A_VECTOR] * is_broken):
+        for element in root.xpath(where, namespaces=REGEX):
             yield ReadIssue(
                 ReadIssueKind.REFUSED,
                 entities[element],

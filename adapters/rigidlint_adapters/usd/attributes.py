@@ -175,8 +175,9 @@ class Attributes:
 
     def note_orphans(self) -> None:
         for name in sorted(self.physics.orphans):
-            value = self.prim.GetAttribute(name).Get() if name in SWITCHES else None
-            matters = value is not None and bool(value) != SWITCHES[name]
+            is_known = name in SWITCHES or name.endswith("FrictionEffort")
+            value = self.prim.GetAttribute(name).Get() if is_known else None
+            matters = value is not None and bool(value) != SWITCHES.get(name, False)
             api = carrier_of(name)
             self.issues.add(
                 ReadIssueKind.NO_EFFECT if matters else ReadIssueKind.LITTLE_EFFECT,

@@ -1,25 +1,35 @@
 """Joints that follow others, in Newton's form and in PhysX's."""
 
-from rigidlint.scene import Joint, Mimic
+from rigidlint.scene import Joint, Mimic, ReadIssueKind
+from rigidlint.scene.engines import PHYSX
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Attributes, Units
 from rigidlint_adapters.usd.joints import coordinate_unit
 
 NEWTON_LEADER = "newton:mimicJoint"
+NEWTON_API = "NewtonMimicAPI"
 PHYSX_API = "PhysxMimicJointAPI:"
 
 
 def leader_in(attributes: Attributes, name: str) -> str:
     """Its path. Where there is not exactly one, words that are no joint's path."""
     paths = list(map(attributes.context.name, attributes.targets(name)))
-    return " and ".join(paths) or "nothing"
+    return paths[0] if len(paths) == 1 else f"{len(paths)} joints"
 
 
 def newton_mimic(attributes: Attributes, unit: float) -> list[Mimic]:
+    if NEWTON_API not in attributes.apis:
+        if NEWTON_LEADER in attributes.authored:
+            detail = f"{NEWTON_LEADER} is written without {NEWTON_API}, so it couples nothing."
+            remedy = f"apply {NEWTON_API}."
+            attributes.issues.add(
+                ReadIssueKind.NO_EFFECT, detail, remedy, NEWTON_LEADER, shared_cause=remedy
+            )
+        return []
     leader = leader_in(attributes, NEWTON_LEADER)
     offset = attributes.get(schema.MIMIC_OFFSET, float, 0.0)
     ratio = attributes.get(schema.MIMIC_RATIO, float, 1.0)
-    is_on = attributes.flag("newton:mimicEnabled", True) and NEWTON_LEADER in attributes.authored
+    is_on = attributes.flag("newton:mimicEnabled", True)
     return [Mimic(leader, ratio, offset * unit, field=NEWTON_LEADER)] if is_on else []
 
 
@@ -34,14 +44,17 @@ def physx_mimic(attributes: Attributes, axis: str, unit: float) -> Mimic:
 
 
 def read_mimics(attributes: Attributes, joint: Joint) -> list[Mimic]:
-    """Newton's form comes first where a joint has both, as it does in Newton."""
-    if not (joint.axes and attributes.physics.properties):
+    """Where a joint has both forms, Newton takes its own, and PhysX applies both."""
+    if not joint.axes:
         return []
     unit = coordinate_unit(attributes.units, joint.axes[0].motion)
     axes = [api.removeprefix(PHYSX_API) for api in attributes.apis if api.startswith(PHYSX_API)]
-    if found := newton_mimic(attributes, unit):
+    found = newton_mimic(attributes, unit)
+    if found and attributes.context.engine is not PHYSX:
         return found
-    return [physx_mimic(attributes, axis, unit) for axis in sorted(axes) if len(joint.axes) == 1]
+    return found + [
+        physx_mimic(attributes, axis, unit) for axis in sorted(axes) if len(joint.axes) == 1
+    ]
 
 
 def convert_gearings(joints: list[Joint], units: Units) -> None:

@@ -24,6 +24,7 @@ FILTERED_PAIRS = "PhysicsFilteredPairsAPI"
 # With their vendor's plugin, these bring core schemas with them.
 IMPLIED = {
     "MjcCollisionAPI": (COLLISION,),
+    "MjcEqualityJointAPI": ("NewtonMimicAPI",),
     "NewtonMassAPI": (MASS,),
     "NewtonCollisionAPI": (COLLISION,),
     "NewtonMeshCollisionAPI": (COLLISION, MESH_COLLISION),

@@ -38,11 +38,13 @@ def refused_members(scene: Scene, physics: Physics) -> Faults:
             )
         for body in (body for body in joint.bodies if body.kind == "kinematic"):
             if joint in physics.graph.articulated and len(joint.bodies) == 2:
+                is_child = body is joint.ends[1].body
+                trait = Trait.REFUSES_KINEMATIC_LINKS if is_child else Trait.REFUSES_KINEMATIC_ROOTS
                 yield from breaking(
-                    in_articulation(scene, physics, joint, Trait.REFUSES_KINEMATIC_LINKS),
+                    in_articulation(scene, physics, joint, trait),
                     joint,
-                    f"It joins the kinematic body {body.name} to an articulation. {{}} builds "
-                    "none through it, and solves the joints one by one.",
+                    f"It joins the kinematic body {body.name} to an articulation, which then "
+                    "cannot be built in {}.",
                     "make the body dynamic, and fix it to the world with a joint.",
                 )
 
@@ -56,7 +58,7 @@ def articulation_invalid(scene: Scene, physics: Physics) -> Faults:
     """Articulation roots are nested, share a jointed group, or lie on a disabled body.
 
     Several robots in one scene are fine. PhysX also refuses a kinematic body in an articulation,
-    and a distance joint that is not excluded from it.
+    as Newton does below the root, and a distance joint that is not excluded from it.
     """
     yield from refused_members(scene, physics)
     rivals = {}
@@ -66,9 +68,7 @@ def articulation_invalid(scene: Scene, physics: Physics) -> Faults:
     for root in scene.articulations:
         if other := root.parent or rivals.get(root):
             relation = "lies under" if root.parent else "shares its jointed bodies with"
-            message = (
-                f"This articulation root {relation} the root {other.name}. Engines refuse one."
-            )
+            message = f"This articulation root {relation} the root {other.name}. PhysX refuses one."
             yield Fault(root, message, "keep one root per mechanism.", related=(other,))
         elif root.root and not root.root.enabled:
             message = "This articulation root is on a disabled body, which engines refuse."

@@ -77,18 +77,22 @@ def half_jointed(scene: Scene) -> set[Body]:
     yields_to=("reference-unresolved", "collider-unsupported", "field-invalid", "node-misplaced"),
 )
 def body_without_collider(scene: Scene, physics: Physics) -> Faults:
-    """A dynamic body owns no enabled collider. It is an info if the body is jointed."""
+    """A dynamic body owns no enabled collider.
+
+    It is an info if the body is jointed, or in MJCF if its geoms are all set to touch nothing.
+    """
     for body in scene.bodies:
         if body.kind != "dynamic" or any(collider.enabled for collider in body.colliders):
             continue
         if scene.dialect.zero_mass == "massless" and not physics.mass_of(body):
             continue
         jointed = body in physics.graph.jointed
+        is_deliberate = scene.dialect.collides_by_default and scene.visuals(body)
         yield Fault(
             body,
             f"With no enabled collider, it {'passes' if jointed else 'falls'} through everything.",
             "give it a collider, if it should touch anything.",
-            severity="info" if jointed else None,
+            severity="info" if jointed or is_deliberate else None,
         )
 
 

@@ -15,6 +15,7 @@ from rigidlint.rules.examples import (
     usd,
     usd_adding,
 )
+from rigidlint.rules.joint_ranges import slack
 from rigidlint.rules.joints import joint_rule
 from rigidlint.rules.mass import MASS_IN_DOUBT
 from rigidlint.rules.shared import DEFAULT_TIME_STEP, reported
@@ -77,6 +78,7 @@ def diverging_gains(scene: Scene, physics: Physics, explicit: Collection[Quantit
                 "warning",
                 engines=scene.engines,
                 breaks=not is_bounded,
+                shared_cause=joint.path,  # a ball has three axes
             )
 
 
@@ -97,7 +99,8 @@ def drive_too_stiff(
     """A drive or spring is too stiff for what it moves, for the time step and for the integrator.
 
     MuJoCo steps stiffness explicitly, and under Euler also an actuator's damping. A gain that
-    diverges there is an error, or a warning if a force limit turns that into chatter. PhysX holds
+    diverges there is an error, or a warning if a force limit turns that into chatter. RK4, tendons
+    and coupled joints are not judged. PhysX holds
     any gain. There the measure is sqrt(stiffness / driven inertia) times the step, which is 1/60 s
     if the scene gives none, and above `info-above` the joint is as good as rigid.
     """
@@ -127,7 +130,9 @@ def drive_too_stiff(
 def carries_its_weight(scene: Scene, physics: Physics) -> list[tuple[Joint, Axis]]:
     """The axes that are meant to hold a pose, with a limited effort and nothing to help them."""
     graph = physics.graph
-    weightless = (body for body in scene.bodies if body.settings and is_weightless(body))
+    weightless = (
+        body for body in scene.bodies if body.settings and graph.moves(body) and is_weightless(body)
+    )
     excused = {graph.mechanisms[body] for body in weightless}
     fixed = {graph.mechanisms[b] for j in graph.joints if len(j.bodies) == 1 for b in j.bodies}
     fixed |= {graph.mechanisms[body] for body in scene.bodies if body.kind != "dynamic"}
@@ -142,6 +147,13 @@ def carries_its_weight(scene: Scene, physics: Physics) -> list[tuple[Joint, Axis
         and (physics.effect(axis, Quantity.STIFFNESS).amount > 0 or not has_drives)
         and not physics.effect(axis, Quantity.SPRING).amount
     ]
+
+
+def rests_on_stop(physics: Physics, axis: Axis, pull: float) -> bool:
+    """`pull` is the effort of gravity along the axis."""
+    row = next(row for row, (_, other) in enumerate(physics.frames.axes) if other is axis)
+    stop = physics.limit_range(axis)[pull > 0]
+    return abs(stop - physics.frames.coordinate[row]) <= slack(axis)
 
 
 def is_weightless(body: Body) -> bool:
@@ -174,11 +186,12 @@ def drive_too_weak(scene: Scene, physics: Physics) -> Faults:
             message = f"It has gains, but {quote(limit)}, so the drive does nothing."
             yield Fault(joint, message, hint, limit, shared_cause=hint)
     default = tuple(-EARTH * part for part in scene.up)
-    gravity = scene.worlds[0].gravity.si if scene.worlds else default
     for joint, axis, _, leverage in physics.loads(carries_its_weight(scene, physics)):
+        world = joint.bodies[-1].world or next(iter(scene.worlds), None)
+        pull = float(leverage @ (world.gravity.si if world else default))
         limits = physics.effect(axis, Quantity.MAX_FORCE, Quantity.EFFORT_LIMIT)
-        needed = abs(float(leverage @ gravity)) - physics.effect(axis, Quantity.FRICTION).amount
-        if needed > limits.amount > 0:
+        needed = abs(pull) - physics.effect(axis, Quantity.FRICTION).amount
+        if needed > limits.amount > 0 and not rests_on_stop(physics, axis, pull):
             limit = min((setting.value for setting in limits.settings), key=lambda value: value.si)
             yield Fault(
                 joint,

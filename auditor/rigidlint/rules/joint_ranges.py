@@ -36,8 +36,9 @@ def span(axis: Axis, lower: float, upper: float) -> str:
 
 def locked_in_articulation(scene: Scene, physics: Physics, joint: Joint) -> Faults:
     graph = physics.graph
-    if len(joint.bodies) == 1 and graph.world_joints.get(graph.trees[joint.bodies[0]]) == [joint]:
-        root = graph.articulation_of(joint.bodies[0])
+    body = next(body for body in joint.bodies if body.enabled)
+    if graph.world_joints.get(graph.trees[body]) == [joint]:
+        root = graph.articulation_of(body)
         if root and not root.root:
             yield from breaking(
                 in_articulation(scene, physics, joint, Trait.FIXES_JOINTED_BASE),
@@ -106,6 +107,7 @@ def target_outside_limits(scene: Scene, physics: Physics) -> Faults:
         target = first_value(axis.settings, Quantity.TARGET)
         if (
             target
+            and isfinite(target.si)
             and not axis.commands
             and not lower - slack(axis) <= target.si <= upper + slack(axis)
             and physics.effect(axis, Quantity.STIFFNESS).amount > 0

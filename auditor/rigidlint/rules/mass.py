@@ -13,7 +13,7 @@ from rigidlint.findings.wording import number, quote
 from rigidlint.rules.examples import LINK, mjcf, usd, x3d
 from rigidlint.rules.rule import rule
 from rigidlint.rules.shared import fault_of, reported
-from rigidlint.scene import Body, Collider, Inertial, ReadIssueKind, Scene
+from rigidlint.scene import Body, Collider, Inertial, ReadIssueKind, Scene, Trait
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -22,6 +22,7 @@ mass_rule = partial(rule, family="mass")
 
 OSMIUM = 22_600.0  # kg/m³, the densest element
 AIR = 1.2  # kg/m³
+PLACEHOLDER = 0.003**3  # m³. Such a primitive only marks a link between two joints
 USUAL_DENSITIES = (100.0, 10_000.0)  # of a hull: from a thin shell to solid steel
 MESH_SCALES = (0.001, 0.01, 1000.0, 100.0)  # millimetres or centimetres, for metres
 # The usual advice of 10:1 fires on 24 of 32 real robots, and 1000:1 on none.
@@ -62,12 +63,14 @@ def underivable_bodies(scene: Scene, physics: Physics) -> Iterator[Body]:
     held: dict[Body | None, list[Collider]] = defaultdict(list)
     for collider in scene.colliders:
         held[collider.nearest_body].append(collider)
+    counts_disabled = scene.is_read_with(Trait.WEIGHS_DISABLED_COLLIDERS)
     for body in scene.bodies:
         total = body.stray_mass
         for part in (body.inertial, *(collider.inertial for collider in held[body])):
             if part and part.mass and not isnan(part.mass.si):
                 total += part.mass.si
-        if not total > 0 and not any(c.enabled and has_volume(c, physics) for c in held[body]):
+        weighed = (c for c in held[body] if c.enabled or counts_disabled)
+        if not total > 0 and not any(has_volume(collider, physics) for collider in weighed):
             yield body
 
 
@@ -222,8 +225,12 @@ def mass_ignored(scene: Scene, physics: Physics) -> Faults:
             )
 
 
+def has_mesh(body: Body) -> bool:
+    return any(collider.shape and collider.shape.mesh for collider in body.colliders)
+
+
 def density_hint(body: Body, mass: float, volume: float) -> str:
-    if any(collider.shape and collider.shape.mesh for collider in body.colliders):
+    if has_mesh(body):
         for scale in MESH_SCALES:
             if USUAL_DENSITIES[0] <= mass / (volume * scale**3) <= USUAL_DENSITIES[1]:
                 return f"check the unit of its mesh: at a scale of {scale:g}, its mass would fit."
@@ -255,13 +262,15 @@ def density_implausible(
 
     The volume is that of the hull of its collision and visual geometry. Only dynamic bodies
     are judged, and welded ones only if their group is odd too. In X3D, where masses may be
-    relative, it is an info.
+    relative, it is an info. A jointed link whose shape is a primitive under 3 mm is not judged.
     """
     weighed = ("authored", "collider mass")
     bodies = [
         b for b in scene.bodies if b.kind == "dynamic" and physics.masses.source_of(b) in weighed
     ]
     for body, amount, volume in physics.envelopes.odd_densities(bodies, lowest, highest):
+        if volume < PLACEHOLDER and body in physics.graph.jointed and not has_mesh(body):
+            continue
         stated = quote(body.inertial.mass, "kg") if body.inertial.mass else f"{number(amount)} kg"
         comparison = "denser than osmium" if amount > highest * volume else "lighter than air"
         yield Fault(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from math import isfinite
+from math import isclose, isfinite
 from typing import TYPE_CHECKING
 
 from rigidlint.findings.faults import Fault, Faults
@@ -69,8 +69,8 @@ def flaws(
         )
     if any(j.kind == "hinge" and not (j.axes[0].lower and j.axes[0].upper) for j in both):
         yield Trait.MIMICS_NEED_LIMITS, "one of them has no limits", "give both joints limits."
-    if not (mimic.ratio and isfinite(mimic.ratio)):
-        yield Trait.MIMICS_NEED_RATIO, f"its ratio is {mimic.ratio + 0:g}", "give it a ratio."
+    if mimic.ratio == 0:
+        yield Trait.MIMICS_NEED_RATIO, "its ratio is 0", "give it a ratio."
     if leader.mimics:
         yield (
             Trait.REFUSES_MIMIC_CHAINS,
@@ -93,13 +93,22 @@ def mimic_invalid(scene: Scene, physics: Physics) -> Faults:
     """
     for follower, mimic, leader in couplings(scene):
         if leader is None or leader is follower:
-            flaw = "itself" if leader else f"{mimic.leader}, which is no enabled joint"
+            flaw = "itself" if leader else f"{mimic.leader}, and not one enabled joint"
             message = f"It mimics {flaw}, so nothing leads it."
             yield Fault(follower, message, "name the joint that it should follow.", mimic.field)
             continue
+        if not isfinite(mimic.ratio + mimic.offset):
+            message = f"It mimics {leader.name} with a ratio or an offset that is not finite."
+            yield Fault(follower, message, "write finite figures.", mimic.field)
         for trait, flaw, hint in flaws(scene, physics, follower, mimic, leader):
             message = f"It mimics {leader.name}, but {flaw}. The coupling fails in {{}}."
             yield from breaking(scene.engines_with(trait), follower, message, hint, mimic.field)
+
+
+def disagree(first: Mimic, second: Mimic) -> bool:
+    figures = ((first.ratio, second.ratio), (first.offset, second.offset))
+    is_close = all(isclose(*pair, rel_tol=1e-3, abs_tol=1e-6) for pair in figures)
+    return first.leader == second.leader and not is_close
 
 
 @joint_rule(
@@ -135,7 +144,14 @@ def mimic_conflict(scene: Scene, physics: Physics, *, share: float = LEAST_FOLLO
         own, leading = (
             physics.effect(a, Quantity.STIFFNESS).amount for a in (axis, leader.axes[0])
         )
-        if gain and own > WEAK_DRIVE * leading > 0:
+        if (
+            len(follower.mimics) > 1
+            and mimic is follower.mimics[-1]
+            and disagree(*follower.mimics[:2])
+        ):
+            message = f"It mimics {leader.name} twice, in ways that disagree, so both will jam."
+            yield Fault(follower, message, "keep one coupling, or make them agree.", mimic.field)
+        if gain and own > WEAK_DRIVE * leading:
             hint = "remove the stiffness of the follower's drive."
             message = (
                 f"It mimics {leader.name}, but {quote(gain.value)} pulls it to a target of its own."

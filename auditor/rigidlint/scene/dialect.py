@@ -32,6 +32,7 @@ class Dialect(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     full_turn_is_free: bool = False  # hinge limits cannot pass half a turn each way
     states_base: bool = True  # says whether a mechanism is fixed to the world
     has_start_pose: bool = True  # or else a pose with every joint at zero only stands in for one
+    collides_by_default: bool = False  # a shape that touches nothing was made so on purpose
     has_kinematic: bool = False
     engines: Engines = ()  # those that read it, as far as their traits are known
     # The tables that the adapter reads by. What the format can express follows from them.

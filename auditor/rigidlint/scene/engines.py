@@ -9,7 +9,8 @@ class Trait(Enum):
     # Articulations.
     FIXES_JOINTED_BASE = auto()  # unless the root is marked on a body, any world joint is a weld
     PULLS_MARKED_BASE = auto()  # if it is, the world joint pulls that body to its frame
-    REFUSES_KINEMATIC_LINKS = auto()
+    REFUSES_KINEMATIC_ROOTS = auto()
+    REFUSES_KINEMATIC_LINKS = auto()  # below the root
     REFUSES_DISTANCE_LINKS = auto()
     REFUSES_PARALLEL_JOINTS = auto()
     REFUSES_WORLD_LOOPS = auto()
@@ -61,6 +62,7 @@ PHYSX = _engine(
     "PhysX",
     Trait.FIXES_JOINTED_BASE,
     Trait.PULLS_MARKED_BASE,
+    Trait.REFUSES_KINEMATIC_ROOTS,
     Trait.REFUSES_KINEMATIC_LINKS,
     Trait.REFUSES_DISTANCE_LINKS,
     Trait.REFUSES_PARALLEL_JOINTS,
@@ -82,6 +84,7 @@ PHYSX = _engine(
 NEWTON = _engine(
     "newton",
     "Newton",
+    Trait.REFUSES_KINEMATIC_LINKS,
     Trait.REFUSES_WORLD_LOOPS,
     Trait.REFUSES_REVERSED_JOINTS,
     Trait.MIMICS_NEED_ONE_FREEDOM,

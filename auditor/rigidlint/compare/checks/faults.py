@@ -14,7 +14,10 @@ from rigidlint.rules.settings import RuleSettings
 from rigidlint.scene import Body, Collider, Joint
 
 # Their own severity is lower, but they can give errors too.
-SOMETIMES_ERRORS = ("mass-ignored", "gravity-implausible")
+SOMETIMES_ERRORS = (
+    *("mass-ignored", "gravity-implausible", "joint-immobile", "not-simulated"),
+    *("drive-too-stiff", "file-refused", "joints-parallel", "joint-reversed", "units-unsupported"),
+)
 
 
 def unread_content(
@@ -46,6 +49,12 @@ def as_introduced(cause: Cause) -> Cause:
     )
 
 
+def as_error_if_breaking(raised: Raised) -> Raised:
+    """Within one format, two files are not equivalent if an engine runs only one of them."""
+    is_breaking = raised.fault.breaks and raised.severity == "warning"
+    return raised._replace(severity="error") if is_breaking else raised
+
+
 def introduced_faults(
     pairing: Pairing, rules: Mapping[str, Rule], settings: RuleSettings
 ) -> Iterator[Finding]:
@@ -55,9 +64,10 @@ def introduced_faults(
         name for name, rule in rules.items() if severities.get(name, rule.severity) == "error"
     ]
     checks = replace(settings, selected=(*severe, *SOMETIMES_ERRORS))
+    found = faults_of(converted.physics, rules, checks)
     errors = [
         raised
-        for raised in faults_of(converted.physics, rules, checks)
+        for raised in (map(as_error_if_breaking, found) if pairing.same_format else found)
         if severities.get(raised.rule, raised.severity) == "error" and not raised.fault.unread
     ]
     if not errors:
