@@ -26,6 +26,8 @@ def newton_mimic(attributes: Attributes, unit: float) -> list[Mimic]:
                 ReadIssueKind.NO_EFFECT, detail, remedy, NEWTON_LEADER, shared_cause=remedy
             )
         return []
+    if "MjcEqualityJointAPI" in attributes.apis and NEWTON_LEADER not in attributes.authored:
+        return []  # MuJoCo's older form, which stays unexamined
     leader = leader_in(attributes, NEWTON_LEADER)
     offset = attributes.get(schema.MIMIC_OFFSET, float, 0.0)
     ratio = attributes.get(schema.MIMIC_RATIO, float, 1.0)

@@ -36,6 +36,7 @@ SINGULAR_VOLUME = 1e-9  # of the box that a frame's three unit axes span
 # Resting contact in an authored pose sinks in by about this much, and solvers allow it.
 OVERLAP_DEPTH = 0.001
 OVERLAP_SHARE = 0.02
+SLIGHT_SELF_OVERLAP = 0.002  # the hulls of a linkage often graze each other by this much
 HOLLOW = 0.5  # a mesh that fills less of its hull may well hold something
 
 BROKEN_LINKS = (
@@ -240,22 +241,32 @@ def bodies_overlap(
     contactSurfaceThickness. Filtered pairs, collision groups, disabled self-collision and pairs
     that cannot move are left out, as are the pairs that each engine filters for a joint. A hull
     never stands in for a concave shape, so the depth given for one is a lower bound. In a heap, a
-    few overlaps per body are listed.
+    few overlaps per body are listed. Under 2 mm within one mechanism, it is an info.
     """
     excused = half_jointed(scene)
+    unopened = [issue for issue in scene.read_issues if issue.kind is ReadIssueKind.UNOPENED]
     for first, second, found, engines in physics.overlaps(depth, share):
         if first.body in excused or second.body in excused:
             continue
         other = second.body or second
+        is_inner = physics.graph.mechanisms[first.body] is physics.graph.mechanisms[second.body]
+        # The articulation that turns self-collision off may be in what was not read.
+        is_rootless = is_inner and not physics.graph.articulation_of(first.body)
+        unread = [
+            issue.entity
+            for issue in unopened
+            if is_rootless and first.path.startswith(issue.entity.path)
+        ]
         solver = names_of(engines) if len(engines) < len(scene.engines) else "The solver"
         yield Fault(
             first.body or first,
             f"It starts {length(found)} inside {other.name}. {solver} will push them apart in "
             "the first steps.",
             overlap_hint(physics, first, second),
+            severity="info" if is_inner and found < SLIGHT_SELF_OVERLAP else None,
             engines=engines,
             related=(other,),
-            rests_on=(first, second, *filter(None, (first.body, second.body))),
+            rests_on=(first, second, *filter(None, (first.body, second.body)), *unread),
         )
 
 

@@ -178,13 +178,16 @@ def inertia_implausible(
     suggested, chosen = physics.masses.suggest(authored), set(authored)
     for body, gyration, max_radius in odd:
         if body in chosen:
+            tensor = body.inertial.inertia
             outcome = "turn too slowly" if gyration > max_radius else "spin up too easily"
             yield Fault(
                 body,
                 f"Its inertia puts its mass {length(gyration)} from its centre, but it reaches "
                 f"{length(max_radius)}. It will {outcome}.",
                 suggestion(suggested.get(body), "compute it from the shape. ") + "Check the units.",
-                body.inertial.inertia,
+                tensor,
+                # One tensor on several bodies is a placeholder.
+                shared_cause=f"{outcome}: {tensor.si}" if tensor else None,
             )
     for world, count in Counter(body.world for body, _, _ in odd if body not in chosen).items():
         if world:

@@ -156,6 +156,8 @@ class VariantWalk:
     def plan_from(self, selection: Selection, scenes: Sequence[Scene]) -> None:
         """Queue every way of adding one choice that can act together with those made."""
         chosen = {site for site, _ in selection.identity}
+        if all(scene.is_fragment for scene in scenes) and any(selection.choices):
+            chosen.update(self.sites.values())  # physics is off: only a set that is new can matter
         options = [
             (sets, site)
             for sets in shared_sets(scenes)
