@@ -2,6 +2,7 @@
 
 from rigidlint.findings.records import Severity
 from rigidlint.rules import (
+    agreement,
     articulations,
     bodies,
     colliders,
@@ -14,6 +15,7 @@ from rigidlint.rules import (
     mass,
     materials,
     mimics,
+    units,
     world,
 )
 
@@ -31,6 +33,8 @@ MODULES = (
     drives,
     articulations,
     world,
+    units,
+    agreement,
 )
 
 PROFILES: dict[str, dict[str, Severity]] = {

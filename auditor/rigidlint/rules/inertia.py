@@ -21,6 +21,7 @@ TRIANGLE_TOLERANCE = 1e-6
 # A quaternion printed with six digits is unit to 1e-5, and one with four digits to 1e-3.
 AXES_ROUNDING = 1e-5
 AXES_TOLERANCE = 1e-3
+EMPTY_TENSOR = 1e-20  # kg·m². Less is what rounding leaves of a zero
 # No mass inside a body's largest radius gives over 1, and the median on real robots is 0.52.
 GYRATION_LOWEST = 0.03
 GYRATION_HIGHEST = 2.0
@@ -98,7 +99,8 @@ def inertia_invalid(
         )
         if is_absorbed:
             message += " Together with what it is welded to, it is valid"
-            if moments[2] <= (moments[0] + moments[1]) * (1 + tolerance) and moments[0] >= 0:
+            is_rod = moments[0] >= 0 and moments[2] <= (moments[0] + moments[1]) * (1 + tolerance)
+            if is_rod or max(map(abs, moments)) < EMPTY_TENSOR:
                 yield Fault(owner, f"{message}.", hint, part.inertia, "info", shared_cause="welded")
             else:
                 engines = scene.engines_with(Trait.REFUSES_INVALID_LINKS)

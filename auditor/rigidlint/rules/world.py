@@ -1,39 +1,28 @@
-"""Rules about gravity, units and the solver."""
+"""Rules about gravity and the solver."""
 
 from __future__ import annotations
 
 from functools import partial
-from itertools import combinations
-from math import hypot, isclose, isfinite, pi
+from math import hypot, isclose, isfinite
 from operator import mul
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from rigidlint.findings.faults import Fault, Faults
-from rigidlint.findings.wording import number, quote, unit_of
-from rigidlint.rules.examples import HINGE, PARTS, WORLD, usd, usd_adding, usd_crate, x3d_adding
-from rigidlint.rules.mass import inertials
+from rigidlint.findings.wording import number, quote
+from rigidlint.rules.examples import WORLD, usd, usd_adding, x3d_adding
 from rigidlint.rules.rule import rule
 from rigidlint.rules.shared import (
     DEFAULT_TIME_STEP,
-    breaking,
     out_of_range,
-    reported,
-    setting_lists,
 )
 from rigidlint.scene import (
     Body,
-    Choice,
     Quantity,
-    ReadIssueKind,
     Scene,
-    Trait,
     Value,
     Vector,
     World,
 )
-from rigidlint.scene.engines import ENGINES
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -43,15 +32,12 @@ world_rule = partial(rule, family="world")
 # From below Ceres (0.28 m/s²) to above Jupiter (24.8 m/s²).
 GRAVITY_LOWEST = 0.1
 GRAVITY_HIGHEST = 30.0
-AGREEMENT = 0.001  # relative; well above float32 and six printed digits
-VARIANT_AGREEMENT = 10.0  # each engine is tuned apart, but degrees for radians make 57
 
 NEVER = {
     Quantity.ITERATIONS: "constraints are never solved",
     Quantity.ERROR_CORRECTION: "drift is never corrected",
 }
 SLEEP_SPEEDS = (Quantity.SLEEP_LINEAR_SPEED, Quantity.SLEEP_ANGULAR_SPEED)
-CRATE = '#usda 1.0\n(\n    defaultPrim = "Crate"\n    metersPerUnit = {}\n    upAxis = "Z"\n)\n'
 
 
 @world_rule(
@@ -218,153 +204,4 @@ def gravity_implausible(
                     "Everything will fall sideways.",
                     "correct the direction or the up axis, or leave the direction unset.",
                     world.direction_field or gravity,
-                )
-
-
-@world_rule("warning", usd("metersPerUnit = 1", ""), peers=("UN.002",))
-def units_missing(scene: Scene, physics: Physics) -> Faults:
-    """A USD stage with physics does not author metersPerUnit, so it is in centimetres.
-
-    Rules that depend on scale stay silent until it does.
-    """
-    unit = scene.length_unit
-    if (
-        scene.dialect.needs_length_unit
-        and not unit.authored
-        and (scene.bodies or scene.colliders or scene.worlds or scene.joints)
-    ):
-        yield Fault(
-            scene,
-            f"{unit.field} is not authored, so one unit is {number(unit.si)} m. Engines that "
-            "assume metres will get other sizes and masses.",
-            f"author {unit.field} in the root layer.",
-            unit,
-        )
-
-
-@world_rule("info", usd("metersPerUnit = 1", "metersPerUnit = 0.9"), yields_to=("units-missing",))
-def units_unsupported(scene: Scene, physics: Physics) -> Faults:
-    """A USD stage is not in metres and kilograms, and Newton reads its figures as if it were."""
-    unit = scene.length_unit
-    is_si = isclose(unit.si, 1, rel_tol=1e-6) and isclose(scene.mass_unit, 1, rel_tol=1e-6)
-    if unit.authored and not is_si and (scene.bodies or scene.colliders):
-        yield from breaking(
-            scene.engines_with(Trait.IGNORES_UNITS),
-            scene,
-            f"Its units are {number(unit.si)} m and {number(scene.mass_unit)} kg, but {{}} reads "
-            "its figures as metres and kilograms.",
-            "convert the asset to metres and kilograms.",
-            unit,
-            "info",
-        )
-
-
-@world_rule(
-    "warning",
-    replace(
-        usd(
-            PARTS,
-            'def "Load" (references = @./cm.usda@) {}',
-            'def "Load" (references = @./m.usda@) {}',
-        ),
-        beside={
-            "cm.usda": CRATE.format(0.01) + usd_crate("Crate", "1, 0, 0"),
-            "m.usda": CRATE.format(1) + usd_crate("Crate", "1, 0, 0"),
-        },
-    ),
-    peers=("UN.004",),
-    yields_to=("units-missing",),
-)
-def units_mismatch(scene: Scene, physics: Physics) -> Faults:
-    """A layer with physics has other units or another up axis, and nothing corrects for it.
-
-    USD reads only the root layer's units, and never rescales what it composes.
-    """
-    return reported(scene, ReadIssueKind.FOREIGN_UNITS)
-
-
-def drive_gains(scene: Scene, physics: Physics) -> dict[str, float]:
-    """By the path of each driven joint with one freedom."""
-    joints = (joint for joint in scene.joints if len(joint.axes) == 1)
-    gains = {j.path: physics.effect(j.axes[0], Quantity.STIFFNESS).amount for j in joints}
-    return {path: gain for path, gain in gains.items() if gain > 0}
-
-
-def variant_disagreements(scene: Scene, physics: Physics) -> Faults:
-    for found in scene.variant_sets if scene.variant is None else ():
-        names = [name for name in found.variants if name.lower() in ENGINES]
-        chosen = {n: scene.choose([Choice(found.path, found.name, n)]) for n in names if names[1:]}
-        gains = {name: drive_gains(other, physics) for name, other in chosen.items() if other}
-        for (first, ours), (second, theirs) in combinations(gains.items(), 2):
-            for path in sorted(ours.keys() & theirs.keys()):
-                low, high = sorted((ours[path], theirs[path]))
-                if high > VARIANT_AGREEMENT * low:
-                    yield Fault(
-                        found,
-                        f"The drive of {path} has a stiffness of {number(ours[path])} in SI in its "
-                        f"variant {first}, and {number(theirs[path])} in {second}.",
-                        scene.dialect.remedies.engines_agree,
-                    )
-                    break
-
-
-@world_rule(
-    "warning",
-    usd_adding(HINGE, "float newton:damping = %\ndouble mjc:damping = 5.73", "5.73", "0.1"),
-    yields_to=(
-        "joint-parameter-range",
-        "material-range",
-        "body-parameter-range",
-        "inertia-invalid",
-    ),
-)
-def engine_attributes_disagree(
-    scene: Scene, physics: Physics, *, tolerance: float = AGREEMENT
-) -> Faults:
-    """Attributes of different engines give one physical quantity different values in SI.
-
-    Solver settings are not compared, since each engine needs its own. Where variants are named for
-    engines, the stiffness of a joint's drive must agree between them within a factor of 10.
-    """
-    yield from variant_disagreements(scene, physics)
-    twice = [(owner, part) for owner, part in inertials(scene) if part.other_inertia]
-    for index in physics.conflicting_tensors([p for _, p in twice], tolerance) if twice else ():
-        owner, part = twice[index]
-        assert part.inertia and part.other_inertia
-        yield Fault(
-            owner,
-            f"{quote(part.other_inertia)} is not the tensor that {quote(part.inertia)} and its "
-            "axes give, so engines will behave differently.",
-            "make them agree. Check whether the principal axes are inverted.",
-            part.other_inertia,
-        )
-    for entity, settings in setting_lists(scene):
-        if not any(setting.parameter.engine for setting in settings):
-            continue
-        stated = [
-            setting
-            for setting in settings
-            if setting.parameter.quantity.definition.topic != "solver"
-            and isinstance(setting.value.si, float)
-            if setting.value.authored and setting.value.si not in setting.parameter.sentinels
-        ]
-        seen = set()
-        for first, second in combinations(stated, 2):
-            quantity, unit = first.parameter.quantity, unit_of(first.parameter.quantity) or "in SI"
-            if quantity != second.parameter.quantity or quantity in seen:
-                continue
-            small, large = sorted((abs(first.value.si), abs(second.value.si)))
-            if (
-                first.parameter.engine != second.parameter.engine
-                and large - small > tolerance * large
-            ):
-                seen.add(quantity)
-                angular = isclose(large, small * 180 / pi, rel_tol=0.01)
-                yield Fault(
-                    entity,
-                    f"{quote(first.value, unit)} and {quote(second.value, unit)} "
-                    f"differ{' by 57.3: degrees against radians' if angular else ''}, so engines "
-                    "will behave differently.",
-                    scene.dialect.remedies.engines_agree,
-                    second.value,
                 )

@@ -8,7 +8,7 @@ from rigidlint.errors import UsageError, unknown
 from rigidlint.scene import Choice, Joint, ReadIssue, ReadIssueKind, Scene, VariantSet
 from rigidlint.scene.variants import paired_sets
 
-MAX_SELECTIONS = 256  # besides the file's own
+MAX_SELECTIONS = 1024  # besides the file's own. A real robot with six optional parts has 320
 
 Offered = dict[str, list[str]]  # the variants that scenes have, by the name of their set
 
