@@ -144,9 +144,8 @@ def read_axes(joint: Elements, kind: str) -> list[Axis]:
     return [axis]
 
 
-def twin_visual(collision: Any) -> Any:
+def twin_visual(link: Any) -> Any:
     """The visual of a link that has one visual and one collision, if their geometry is the same."""
-    link = collision.getparent()
     shapes = link.xpath("collision/geometry/* | visual/geometry/*")
     visuals = link.findall("visual")
     if len(shapes) != 2 or len(visuals) != 1 or len(link.findall("collision")) != 1:
@@ -159,11 +158,12 @@ class RobotReader:
     def __init__(self, path: Path, reading: Reading) -> None:
         self.data = path.read_bytes()
         self.root, self.files = parse_robot(path, self.data), MeshFiles(path, reading)
+        lines = [line.decode("latin-1") for line in self.data.splitlines()]
         self.scene = Scene(
             path="/",
             dialect=DIALECT,
             up=(0.0, 0.0, 1.0),
-            locate=partial(locate, os.path.abspath(path), path.read_text("latin-1").split("\n")),
+            locate=partial(locate, os.path.abspath(path), lines),
             visuals=self.visuals,
         )
         self.joint_names = set(self.root.xpath("joint/@name"))
@@ -314,6 +314,7 @@ class RobotReader:
         return Shape("mesh", scale.si if scale else (1.0, 1.0, 1.0), mesh=mesh)
 
     def colliders(self, body: Body) -> Iterator[Collider]:
+        visual = twin_visual(body.origin)
         for number, fields in enumerate(
             map(self.fields_of, body.origin.iterchildren("collision")), 1
         ):
@@ -327,7 +328,7 @@ class RobotReader:
                 body=body,
                 nearest_body=body,
             )
-            if (visual := twin_visual(fields.element)) is not None:
+            if visual is not None:
                 collider.look_pose = body.pose @ Elements(visual, set()).origin()
             self.scene.read_issues += fields.issues_of(collider)
             yield collider

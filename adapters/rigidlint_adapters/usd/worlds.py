@@ -3,11 +3,10 @@
 from math import hypot, inf
 
 from rigidlint.scene import Quantity, Setting, Value, Vector, World
+from rigidlint.scene.graph import EARTH
 from rigidlint_adapters.common.parameters import STEP_RATE
 from rigidlint_adapters.usd.attributes import Attributes
 from rigidlint_adapters.usd.schema import GRAVITY
-
-EARTH = 9.81
 
 
 def read_gravity(attributes: Attributes, up: Vector) -> Value[Vector]:

@@ -9,12 +9,11 @@ from pathlib import Path
 import click
 
 from rigidlint.config.options import FILE_NAMES
-from rigidlint.config.plugins import formats
 from rigidlint.errors import UsageError
 from rigidlint.paths import same_file, write_atomically
 from rigidlint.report.common import escape_controls, without_commands
 from rigidlint.results.stored import is_baseline
-from rigidlint.run.sources import format_of
+from rigidlint.run.sources import format_of, is_companion
 
 
 def say(message: str) -> None:
@@ -33,8 +32,7 @@ def refuse_if_precious(output: str) -> None:
     if not os.path.isfile(output):
         return
     real = os.path.realpath(output)
-    companions = tuple(suffix for found in formats() for suffix in found.companion_suffixes)
-    if format_of(output) or format_of(real) or real.lower().endswith(companions):
+    if format_of(output) or format_of(real) or is_companion(real):
         kind = "an asset"
     elif os.path.basename(output) in FILE_NAMES or os.path.basename(real) in FILE_NAMES:
         kind = "a configuration"

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 # Natural frequency times the step. Beyond this, an implicit solver holds a joint rigid.
 STIFFNESS_INFO = 10.0
-EARTH = 9.81  # where a file has no word on gravity
 
 STIFFNESS = "float drive:angular:physics:stiffness = %"
 DRIVEN = applying("PhysicsDriveAPI:angular")
@@ -100,9 +99,9 @@ def drive_too_stiff(
 
     MuJoCo steps stiffness explicitly, and under Euler also an actuator's damping. A gain that
     diverges there is an error, or a warning if a force limit turns that into chatter. RK4, tendons
-    and coupled joints are not judged. PhysX holds
-    any gain. There the measure is sqrt(stiffness / driven inertia) times the step, which is 1/60 s
-    if the scene gives none, and above `info-above` the joint is as good as rigid.
+    and coupled joints are not judged. PhysX holds any gain. There the measure is sqrt(stiffness /
+    driven inertia) times the step, which is 1/60 s if the scene gives none, and above `info-above`
+    the joint is as good as rigid.
     """
     if explicit := [quantity for world in scene.worlds for quantity in world.explicit_gains]:
         yield from diverging_gains(scene, physics, explicit)
@@ -185,10 +184,9 @@ def drive_too_weak(scene: Scene, physics: Physics) -> Faults:
             hint = "raise the force limit, or remove the gains."
             message = f"It has gains, but {quote(limit)}, so the drive does nothing."
             yield Fault(joint, message, hint, limit, shared_cause=hint)
-    default = tuple(-EARTH * part for part in scene.up)
     for joint, axis, _, leverage in physics.loads(carries_its_weight(scene, physics)):
         world = joint.bodies[-1].world or next(iter(scene.worlds), None)
-        pull = float(leverage @ (world.gravity.si if world else default))
+        pull = float(leverage @ (world.gravity.si if world else scene.default_gravity))
         limits = physics.effect(axis, Quantity.MAX_FORCE, Quantity.EFFORT_LIMIT)
         needed = abs(pull) - physics.effect(axis, Quantity.FRICTION).amount
         if needed > limits.amount > 0 and not rests_on_stop(physics, axis, pull):

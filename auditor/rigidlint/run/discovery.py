@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rigidlint.config.lookup import Configs
 from rigidlint.config.plugins import formats
 from rigidlint.errors import UsageError
-from rigidlint.run.sources import format_of
+from rigidlint.run.sources import format_of, is_companion
 from rigidlint.scene.formats import is_lfs_pointer
 
 NEVER_ASSETS = ("__MACOSX", "__pycache__", "node_modules")
@@ -34,9 +34,8 @@ def require_existing(path: str) -> None:
 
 def is_named_as_a_file(name: str) -> bool:
     """A dot alone does not tell: `franka.v2` may be a folder."""
-    companions = tuple(suffix for found in formats() for suffix in found.companion_suffixes)
     is_known = MimeTypes().guess_type(name)[0] or FILE_SUFFIX.search(name)
-    return bool(is_known) or name.lower().endswith(companions)
+    return bool(is_known) or is_companion(name)
 
 
 def may_hide_a_scene(entry: os.DirEntry[str]) -> bool:

@@ -25,6 +25,11 @@ def format_of(path: str) -> Format | None:
     return None
 
 
+def is_companion(path: str) -> bool:
+    """Whether it is named as a file that scenes refer to, such as a mesh."""
+    return any(path.lower().endswith(found.companion_suffixes) for found in formats())
+
+
 def format_for(source: object) -> Format | None:
     """Of a path, or of an object in memory."""
     if isinstance(source, str):

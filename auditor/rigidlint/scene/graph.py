@@ -23,6 +23,7 @@ Approximation: TypeAlias = Literal[
     "bounding box", "bounding sphere", "several spheres", "unknown",
 ]  # fmt: skip
 TRIANGLES: tuple[Approximation, ...] = ("triangles", "fewer triangles")
+EARTH = 9.81  # m/s²
 Motion: TypeAlias = Literal["turn", "slide", "distance"]
 
 
@@ -240,6 +241,11 @@ class Scene(Entity, kw_only=True):
     # Both are costly, so they are asked only to confirm or to place a finding.
     locate: Callable[[Entity, str | None], Location] = _nowhere
     visuals: Callable[[Body], list[Geometry]] = _no_visuals
+
+    @property
+    def default_gravity(self) -> Vector:
+        """What holds where the file has no word on gravity."""
+        return tuple(-EARTH * part + 0.0 for part in self.up)
 
     @property
     def engines(self) -> Engines:

@@ -19,13 +19,11 @@ from rigidlint.findings.wording import number
 from rigidlint.scene import Articulation, Quantity, Value, World
 from rigidlint.scene.poses import unit
 
-EARTH = 9.81
-
 
 def worlds_of(side: GroupedScene) -> list[World]:
     """A scene without a world of its own is simulated in a usual one."""
     scene = side.scene
-    gravity = Value(tuple(-EARTH * part + 0.0 for part in scene.up), "", authored=False)
+    gravity = Value(scene.default_gravity, "", authored=False)
     return scene.worlds or [World(path=scene.path, origin=scene.origin, gravity=gravity)]
 
 
