@@ -49,3 +49,9 @@ def test_an_old_pxr_is_refused_with_both_versions(write, monkeypatch):
     (file,) = audit(write("a.usda", stage(cube("a")))).files
     assert file.status == "unreadable"
     assert "26.11" in file.reason and "24.05" in file.reason
+
+
+@pytest.mark.parametrize("option", ["config", "baseline", "write_baseline"])
+def test_a_lone_surrogate_in_an_option(write, option):
+    with pytest.raises(rigidlint.UsageError, match="not a valid file name"):
+        audit(write("a.usda", stage(cube("a"))), **{option: "\ud800.json"})

@@ -116,3 +116,9 @@ def test_a_buffer_of_a_gltf_in_another_folder(write):
     write("meshes/a.gltf", files["model.gltf"].replace(b"gltf_buffer.bin", b"../my%20box.bin"))
     write("my box.bin", files["gltf_buffer.bin"])
     assert audit(write("a.urdf", robot(link("a", INERTIAL + shape("meshes/a.gltf"))))).ok
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "binary"])
+def test_a_ply_that_is_cut_short(write, encoding):
+    write("a.ply", BOX.export(file_type="ply", encoding=encoding)[:-26])
+    assert audit(write("a.urdf", robot(link("a", INERTIAL + shape("a.ply"))))).exit_code == 3

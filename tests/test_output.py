@@ -95,3 +95,9 @@ def test_a_baseline_that_cannot_be_read_is_kept_too(write, start):
     baseline = write("known.json", f'{start}\n"findings": []}}')
     assert cli("check", write("a.usda", FAULTY), "-j0", "-o", baseline).exit_code == 2
     assert baseline.read_text().startswith(start)
+
+
+def test_a_version_that_cannot_be_written():
+    with open("/dev/full", "w") as full:
+        result = subprocess.run([*COMMAND, "--version"], stdout=full, stderr=subprocess.PIPE)
+    assert (result.returncode, result.stderr.count(b"\n")) == (2, 1)

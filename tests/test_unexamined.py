@@ -165,6 +165,15 @@ def carried(distance):
     return ".usda", stage(prim("Xform", "belt", "", at(), path, cube("a")))
 
 
+def keyed(*joints):
+    motors = "".join(f'<motor joint="{name}"/>' for name in joints)
+    return mjcf(f'<actuator>{motors}</actuator><keyframe><key ctrl="1 0"/></keyframe>')
+
+
+def vendors(around, first, second):
+    return urdf(robot=around.format(f'<spring on="a" k="{first}"/><spring on="b" k="{second}"/>'))
+
+
 def status_of(write, *scenes):
     return diff(*(write(f"{n}{suffix}", text) for n, (suffix, text) in enumerate(scenes))).status
 
@@ -177,6 +186,9 @@ def status_of(write, *scenes):
         (motors(1, 3), motors(3, 1)),
         (tendons(1, 10), tendons(10, 1)),
         (carried(1), carried(2)),
+        (keyed("j", "k"), keyed("k", "j")),
+        (vendors("<mujoco>{}</mujoco>", 1, 2), vendors("<mujoco>{}</mujoco>", 2, 1)),
+        (vendors("{}", 1, 2), vendors("{}", 2, 1)),
         (usd("uint physxFoo:mask = 2147483648"), usd("uint physxFoo:mask = 2147483649")),
     ],
 )

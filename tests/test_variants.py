@@ -255,3 +255,17 @@ def test_a_set_that_its_own_variant_authors_again_is_chosen_once(write):
     outer = switch("a", "Cube", ("payload = @./part.usda@", ""), (SOLID, ""))
     scene = rigidlint.load(write("a.usda", stage(outer)))
     assert [found.variant for (found,) in VariantWalk([scene], {}, {})] == [None, "/a{v=on}"]
+
+
+def test_a_moved_copy_whose_physics_is_in_another_variant(write):
+    def scene(name, x):
+        original = switch("a", "Cube", ("", ""), (SOLID, ""))
+        return write(
+            name,
+            stage(
+                original, cube("fixed", -9), prim("", "b", "", at(x), metadata="references = </a>")
+            ),
+        )
+
+    assert diff(scene("a.usda", 5), scene("b.usda", 5)).status == "equivalent"
+    assert diff(scene("a.usda", 5), scene("b.usda", 9)).status == "different"

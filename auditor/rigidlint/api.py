@@ -57,7 +57,10 @@ def _names(given: str | Iterable[str]) -> list[str]:
 
 
 def _text(path: PathLike | None) -> str | None:
-    return None if path is None else os.fspath(path)
+    try:
+        return None if path is None else os.fsdecode(os.fsencode(path))
+    except UnicodeError:
+        raise UsageError(f"{path!a} is not a valid file name") from None
 
 
 def _source(source: object) -> object:

@@ -113,6 +113,7 @@ class Leftovers:
         for tag, elements in (("flex", spec.flexes), ("key", keys)):
             for element in elements:
                 self.add_whole(tag, element, authored(tag, element))
+        self.add_key_orders(keys)
         self.add_what_is_named()
         self.add_joint_zeros()
         return self.found
@@ -210,6 +211,30 @@ class Leftovers:
             figures = np.nan_to_num([getattr(wrap, name, None) or 0.0 for wrap in wraps])
             if figures.any():
                 self.found.append(Unexamined(entity, f"tendon/path/@{name}", as_text(figures)))
+
+    def add_key_orders(self, keys: list[Any]) -> None:
+        """A key's figures go to the joints and the actuators in the order in which those stand."""
+        joints = sorted(self.spec.joints, key=lambda joint: joint.id)
+        owners = (
+            self.entity("body", j.parent) if j.type == FREE else self.entity("joint", j)
+            for j in joints
+        )
+        orders = (
+            {
+                "key/joints": (("qpos", "qvel"), tuple(owner.path for owner in owners)),
+                "key/actuators": (
+                    ("ctrl", "act"),
+                    tuple(self.path_of(a.target) for a in self.spec.actuators),
+                ),
+            }
+            if keys
+            else {}
+        )
+        for name, (fields, paths) in orders.items():
+            if any(len(getattr(key, field)) for key in keys for field in fields):
+                self.found.append(
+                    Unexamined(self.entities["option", 0], name, " ".join(paths), paths)
+                )
 
     def add_what_is_named(self) -> None:
         """Sites and looks that carry a force are physics."""

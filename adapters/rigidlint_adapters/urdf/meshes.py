@@ -14,6 +14,7 @@ from rigidlint.scene import Faces, Mesh, Reading, Shape, UnreadableError
 from rigidlint.scene.spelling import near_match
 from rigidlint_adapters.common.extras import robots_library
 
+PLY_FACES = re.compile(rb"^element\s+face\s+(\d+)", re.MULTILINE)
 INDENT = re.compile(rb"(?<=\n) +")
 NO_FACES = Faces(np.empty((0, 3)), np.empty(0, int), np.empty(0, int))
 UNREAD_MESH = Shape("mesh", mesh=Mesh(lambda: NO_FACES, "filename"))
@@ -77,7 +78,11 @@ class MeshFiles:
         if kind == "obj":  # trimesh knows a statement only at the start of a line, before a space
             data = INDENT.sub(b"", data.removeprefix(BOM_UTF8).replace(b"\t", b" "))
         options = {"resolver": resolver, "process": False, "skip_materials": True}
-        return trimesh.load_mesh(BytesIO(data), file_type=kind, **options)
+        mesh = trimesh.load_mesh(BytesIO(data), file_type=kind, **options)
+        promised = PLY_FACES.search(data.partition(b"end_header")[0]) if kind == "ply" else None
+        if promised and len(mesh.faces) < int(promised[1]):  # trimesh keeps what there is
+            raise UnreadableError("it is cut short")
+        return mesh
 
     def find(self, address: str) -> Path:
         paths = candidates(address, self.robot, self.reading)

@@ -1,5 +1,6 @@
 """The physics in a URDF that the reader did not consume, vendors' elements included."""
 
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from typing import Any
@@ -51,9 +52,24 @@ def leftovers(
     is_switch = not (len(element) or element.keys() or element.tag in CONTAINERS)
     if path and ((text and not len(element)) or is_switch):
         yield path.rstrip("/"), as_text(text)
+    earlier = Counter[str]()
     for child in element.iterchildren("*"):
         if child not in skip and is_physics(child.tag) and child.prefix not in NOT_PHYSICS:
-            yield from leftovers(child, f"{path}{local_name(child.tag)}/", consumed)
+            yield from numbered_leftovers(child, path, consumed, earlier)
+
+
+def numbered_leftovers(
+    element: Any, path: str, consumed: Consumed, earlier: Counter[str]
+) -> list[tuple[str, str]]:
+    """A repeated element is numbered, as in `joint[2]`, so that each keeps its own values.
+
+    `earlier` counts, by tag, those beside it that had any.
+    """
+    tag = local_name(element.tag)
+    number = f"[{earlier[tag] + 1}]" if earlier[tag] else ""
+    found = list(leftovers(element, f"{path}{tag}{number}/", consumed))
+    earlier[tag] += bool(found)
+    return found
 
 
 def gearing(transmission: Any) -> Iterator[tuple[str, str]]:
@@ -78,12 +94,13 @@ def unexamined_in(
     for element, entity in entities.items():
         for name, value in leftovers(element, "", consumed, skip=entities):
             yield Unexamined(entity, name, value)
+    earlier: dict[Entity | None, Counter[str]] = defaultdict(Counter)  # by their owner
     for element in root.iterchildren("*"):
         if element.tag == "transmission":
             owner, found = by_name.get(element.xpath("string(joint/@name)")), gearing(element)
         elif element not in entities and is_physics(element.tag):
             owner = by_name.get(element.get("reference"))
-            found = leftovers(element, f"{local_name(element.tag)}/", consumed)
+            found = iter(numbered_leftovers(element, "", consumed, earlier[owner]))
         else:
             continue
         for name, value in found:

@@ -33,7 +33,7 @@ def spline_text(attribute: Any) -> str:
 
 def place_text(prim: Any) -> str:
     """Its transform in the world, row by row. Empty if it stands at the origin."""
-    matrix = UsdGeom.Xformable(prim).ComputeLocalToWorldTransform(Usd.TimeCode.Default())
+    matrix = UsdGeom.XformCache().GetLocalToWorldTransform(prim)
     rows = [[round(x, 5) for x in list(row)[:3]] for row in matrix]
     return "" if rows == [[1, 0, 0], [0, 1, 0], [0, 0, 1], [0, 0, 0]] else as_text(rows)
 

@@ -14,6 +14,7 @@ from rigidlint_adapters.usd.overlays import read_overlay
 from rigidlint_adapters.usd.reader import StageReader
 from rigidlint_adapters.usd.relevance import Relevance
 from rigidlint_adapters.usd.specs import defines_schemas, only_places
+from rigidlint_adapters.usd.texts import place_text
 
 # What such a choice leaves behind is not meant to run.
 SWITCHED_OFF = re.compile(r"(?i)\w*physics\w*=(none|off|disabled?|no_?physics)")
@@ -48,6 +49,7 @@ def variant_sets(reader: StageReader, opener: Opener) -> Iterator[VariantSet]:
                 selected=variant_set.GetVariantSelection(),
                 matters=matters[site],
                 site=site,
+                placement=place_text(prim) if matters[site] else "",
             )
 
 

@@ -1,5 +1,6 @@
 """The command line."""
 
+import os
 import signal
 import sys
 
@@ -44,4 +45,8 @@ def main() -> None:
     for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
         if signal.getsignal(signal.Signals[name]) == signal.SIG_DFL:
             signal.signal(signal.Signals[name], lambda number, frame: sys.exit(128 + number))
-    commands(prog_name="rigidlint")
+    try:
+        commands(prog_name="rigidlint")
+    except OSError as error:  # click itself writes --help and --version
+        say(f"rigidlint: {error}")
+        os._exit(2)  # or Python would try to write them once more

@@ -132,7 +132,8 @@ class VariantWalk:
     def site_of(self, sets: Sequence[VariantSet]) -> Hashable:
         """As it was first met: a choice can bring in more layers that author the same set."""
         place = sets[0].path, sets[0].name
-        return self.sites.setdefault(place, tuple(found.site for found in sets))
+        has_moved = len({found.placement for found in sets}) > 1  # then no other copy stands for it
+        return self.sites.setdefault(place, (*(found.site for found in sets), has_moved and place))
 
     def __iter__(self) -> Iterator[Sequence[Scene]]:
         yield self.start

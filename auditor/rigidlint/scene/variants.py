@@ -15,6 +15,7 @@ class VariantSet(Entity, kw_only=True):
     selected: str
     matters: bool  # whether another selection could change physics
     site: Hashable  # where it is authored, which is the same for copies of one asset
+    placement: str = ""  # where this copy stands, in any words
 
 
 class Choice(NamedTuple):
