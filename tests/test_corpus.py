@@ -157,8 +157,6 @@ def test_lost_hinge_axes(corpus):
 def test_real_conversions(corpus):
     report = rigidlint.diff(corpus / "conversions/source", corpus / "conversions/converted", **HERE)
     assert len(report.pairs) == 8
-    # Every MJCF model has contact softness, which is not examined.
-    assert {pair.status for pair in report.pairs if pair.source.endswith(".xml")} == {"incomplete"}
     assert {p.status for p in report.pairs if p.source.endswith(".urdf")} == {
         "equivalent",
         "different",

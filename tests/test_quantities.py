@@ -1,11 +1,14 @@
 """Every field in every adapter's tables: writing it, or removing it, is a difference."""
 
+import json
+
 import pytest
 
 import rigidlint
 from helpers import body, collection, cube, diff, joint, prim, stage, x3d
 from rigidlint.rules.shared import setting_lists
 from rigidlint.scene import Quantity
+from rigidlint_adapters.common import mujoco_fields as shared
 from rigidlint_adapters.mjcf import fields as mjcf
 from rigidlint_adapters.urdf import reader as urdf
 from rigidlint_adapters.usd import schema as usd
@@ -21,7 +24,7 @@ def usd_scene(place="", text=""):
     hinge_apis = "PhysicsDriveAPI:angular PhysxJointAPI PhysxJointAxisAPI:angular"
     return stage(
         prim("PhysicsScene", "world", "PhysxSceneAPI", lines("world")),
-        prim("Material", "m", "Material", lines("material")),
+        prim("Material", "m", "Material PhysxMaterialAPI", lines("material")),
         prim(
             "Xform", "robot", "ArticulationRoot PhysxArticulationAPI", lines("articulation"),
             prim(
@@ -32,6 +35,7 @@ def usd_scene(place="", text=""):
             joint("Revolute", "j", "/robot/a", "/robot/b", "point3f physics:localPos0 = (1, 0, 0)", lines("joint"), apis=hinge_apis),
             joint("Revolute", "k", "/robot/b", "/robot/c", "point3f physics:localPos0 = (1, 0, 0)", lines("follower"), apis="NewtonMimicAPI"),
             prim("MjcActuator", "motor", "", "rel mjc:target = </robot/j>", lines("actuator")),
+            prim("MjcTendon", "t", "", "rel mjc:path = </robot/j>", lines("tendon")),
         ),
     )  # fmt: skip
 
@@ -41,25 +45,100 @@ def usd_place(name):
         ("physxScene", "mjc:option", "newton:max", "newton:time", "newton:kamino", "newton:xpbd")
     ):
         return "world"
-    if name.lower().endswith(("friction", "restitution")):
+    if name.lower().endswith(("friction", "restitution", "mode", "stiffness", "contactdamping")):
         return "material"
     if name.startswith("physxArticulation"):
         return "articulation"
     return "joint" if "break" in name else "body"
 
 
+MUJOCO_TABLES = {
+    "option": shared.OPTION_FIELDS,
+    "flag": shared.FLAG_FIELDS,
+    "geom": shared.CONTACT_FIELDS,
+    "stop": shared.JOINT_FIELDS,
+    "weld": shared.EQUALITY_FIELDS,
+    "tendon": shared.TENDON_FIELDS,
+    "actuator": shared.ACTUATOR_FIELDS,
+}
+SAMPLES = {
+    "integrator": "implicit",
+    "cone": "elliptic",
+    "solver": "CG",
+    "jacobian": "dense",
+    "gaintype": "affine",
+    "biastype": "affine",
+    "dyntype": "integrator",
+    "wind": (1, 0, 0),
+    "biasprm": (1, 2),
+    "condim": 6,
+    "springlength": (0.5, 0.6),
+    "actuatorfrcrange": (-1, 2),
+}
+AFFINE, MOVING = {"biastype": "affine"}, {"dyntype": "filter"}
+# The fields without which another has no effect.
+NEEDS = {"biasprm": AFFINE, "dynprm": MOVING, "actrange": MOVING, "actearly": MOVING}
+NEEDS["lengthrange"] = {
+    "biastype": "muscle",
+    "biasprm": (0.7, 1, 1, 200, 0.5, 1.6, 1.5, 1.3, 1.2),
+    "lengthrange": (-1, 9),
+}
+STOPS = {"range": (-1, 1), "frictionloss": 1}
+USD_PLACES = {"option": "world", "flag": "world", "geom": "body", "stop": "joint", "weld": "joint"}
+USD_NEEDS = {"stop": "\nfloat physics:upperLimit = 9\nfloat newton:friction = 1"}
+
+
+def mujoco_samples():
+    """Each field that MJCF and USD share: its place, a value, and the fields that it needs."""
+    for place, table in MUJOCO_TABLES.items():
+        for field, parameter in table.items():
+            usual = {bool: not parameter.usual, tuple: (0.3, 0.7)}.get(
+                parameter.quantity.definition.type, 7
+            )
+            needs = STOPS if place == "tendon" and field not in STOPS else NEEDS.get(field, {})
+            if field not in ("kv", "dampratio"):  # they are a part of `biasprm`
+                yield place, field, SAMPLES.get(field, usual), needs
+
+
+def as_usd(prefix, fields):
+    lines = []
+    for field, value in fields.items():
+        if field.endswith("range"):
+            lines += [
+                f"double {prefix}{field}:{end} = {x}" for end, x in zip(("min", "max"), value)
+            ]
+        else:
+            kind = {bool: "bool", str: "token", tuple: "double[]"}.get(type(value), "double")
+            lines.append(f"{kind} {prefix}{field} = {json.dumps(value).lower()}")
+    return "\n".join(lines)
+
+
+def as_mjcf(fields):
+    texts = {
+        k: " ".join(map(str, v)) if isinstance(v, tuple) else str(v) for k, v in fields.items()
+    }
+    return " ".join(f'{k}="{v.lower() if v in ("True", "False") else v}"' for k, v in texts.items())
+
+
 def usd_cases():
     def case(place, text, always=""):
-        return ".usda", usd_scene(place, always), usd_scene(place, f"{always}\n{text}")
+        names = {line.partition(" =")[0] for line in text.splitlines()}
+        kept = [line for line in always.splitlines() if line.partition(" =")[0] not in names]
+        return ".usda", usd_scene(place, always), usd_scene(place, "\n".join([*kept, text]))
 
     for name, field in usd.FIELDS.items():
-        is_vector = field.parameter.quantity.definition.type is tuple
-        text = (
-            f"vector3f {name} = (3, 0, 0)"
-            if is_vector
-            else f"float {name} = {7 if field.parameter.high > 1 else 0.3}"
+        text = {tuple: f"vector3f {name} = (3, 0, 0)", str: f'token {name} = "max"'}.get(
+            field.parameter.quantity.definition.type,
+            f"float {name} = {7 if field.parameter.high > 1 else 0.3}",
         )
         yield name, case(usd_place(name), text)
+    for place, field, value, needs in mujoco_samples():
+        prefix = f"mjc:{place}:" if place in ("option", "flag") else "mjc:"
+        text, always = (as_usd(prefix, fields) for fields in ({field: value}, needs))
+        always += USD_NEEDS.get(place, "")
+        yield f"{place} {field}", case(USD_PLACES.get(place, place), text, always)
+    yield "effort range", case("joint", as_usd("mjc:", {"actuatorfrcrange": (-1, 4)}))
+    yield "ref", case("joint", "double mjc:ref = 20")
     for name in [*usd.AXIS_FIELDS, *(f"drive:angular:physics:{key}" for key in usd.DRIVE_FIELDS)]:
         yield name, case("joint", f"float {name} = 7")
     for key in usd.PHYSX_AXIS_FIELDS:
@@ -79,6 +158,7 @@ def usd_cases():
     yield "density", case("material", "float physics:density = 300")
     yield "kp", case("actuator", servo.format(-5, 0))
     yield "kv", case("actuator", servo.format(0, -5))
+    yield "dampratio", case("actuator", servo.format(-5, 1))
     yield "gear", case("actuator", "double[] mjc:gear = [3]")
     yield (
         "lopsided",
@@ -160,8 +240,8 @@ def urdf_cases():
 
 def mjcf_scene(option="", body="", free="", joint="", geom="", more=""):
     return (
-        f'<mujoco><option {option}/><worldbody><body name="a" {body}><joint type="free" {free}/><geom size=".1" {geom}/>'
-        f'<body name="b" pos="1 0 0"><joint name="j" {joint}/><geom size=".1"/><body name="c" pos="1 0 0"><joint name="k"/><geom size=".1"/>'
+        f'<mujoco><option {option}/><worldbody><body name="a" {body}><joint type="free" {free}/><geom name="g" size=".1" {geom}/><site name="s"/>'
+        f'<body name="b" pos="1 0 0"><joint name="j" {joint}/><geom size=".1"/><body name="c" pos="1 0 0"><joint name="k"/><geom name="h" size=".1"/><site name="t"/>'
         f"</body></body></body></worldbody>{more}</mujoco>"
     )
 
@@ -170,17 +250,46 @@ def mjcf_cases():
     def case(before=None, **after):
         return ".xml", mjcf_scene(**before or {}), mjcf_scene(**(before or {}) | after)
 
-    special = {"wind": "1 0 0", "actuatorfrcrange": "-7 7", "springref": '7" stiffness="1'}
+    special = {"actuatorfrcrange": "-7 7", "springref": '7" stiffness="1'}
     tables = {
-        "option": mjcf.MEDIUM_FIELDS | mjcf.SOLVER_FIELDS,
+        "option": mjcf.SOLVER_FIELDS,
         "body": mjcf.BODY_FIELDS,
         "free": mjcf.FREE_JOINT_FIELDS,
-        "joint": mjcf.JOINT_FIELDS,
+        "joint": mjcf.AXIS_FIELDS,
     }
     for place, table in tables.items():
         for name in table:
             before = {"joint": 'stiffness="1"'} if name == "springref" else None
             yield f"{place} {name}", case(before, **{place: f'{name}="{special.get(name, 7)}"'})
+    templates = {
+        "option": "<option {}/>",
+        "flag": "<option><flag {}/></option>",
+        "geom": "<default><geom {}/></default>",
+        "stop": '<default><joint frictionloss="1" {}/></default>',
+        "weld": '<equality><weld body1="a" body2="c" {}/></equality>',
+        "tendon": '<tendon><fixed {}><joint joint="j" coef="1"/></fixed></tendon>',
+        "actuator": '<actuator><general joint="j" {}/></actuator>',
+    }
+    for place, field, value, needs in mujoco_samples():
+        if field not in ("solmix", "maxhullvert", "jointinparent", "cranklength"):
+            value = "disable" if place == "flag" else value
+            before, after = (
+                templates[place].format(as_mjcf(f)) for f in (needs, needs | {field: value})
+            )
+            yield f"{place} {field}", case({"more": before, "joint": 'range="-9 9"'}, more=after)
+    crank = '<actuator><general cranksite="s" slidersite="t" cranklength="{}"/></actuator>'.format
+    yield "crank", case({"more": crank(2)}, more=crank(3))
+    in_parent = "<actuator><general joint{}='j'/></actuator>".format
+    yield "in parent", case({"more": in_parent("")}, more=in_parent("inparent"))
+    hull = '<asset><mesh name="m" vertex="0 0 0 1 0 0 0 1 0 0 0 1" {}/></asset>'.format
+    yield (
+        "hull",
+        case({"more": hull(""), "geom": 'type="mesh" mesh="m"'}, more=hull('maxhullvert="9"')),
+    )
+    pair = '<contact><pair geom1="g" geom2="h" {}/></contact>'.format
+    yield "pair friction", case({"more": pair("")}, more=pair('friction="1 2"'))
+    tendon = templates["tendon"].format("")
+    yield "zero", case({"more": tendon}, joint='ref="20"')
     for friction in ("0.3", "1 0.3", "1 0.005 0.3"):
         yield f"friction {friction}", case(geom=f'friction="{friction}"')
     actuator, equality = (
@@ -190,6 +299,7 @@ def mjcf_cases():
     motor = {"more": actuator("motor")}
     yield "kp", case(more=actuator("position kp='7'"))
     yield "kv", case(more=actuator("velocity kv='7'"))
+    yield "dampratio", case({"more": actuator("position")}, more=actuator("position dampratio='1'"))
     yield "gear", case(motor, more=actuator("motor gear='7'"))
     yield "forcerange", case(motor, more=actuator("motor forcerange='-7 7'"))
     yield (
@@ -219,8 +329,15 @@ NOT_SETTINGS = {
 }
 
 
-def settings_of(path):
-    return [setting for _, settings in setting_lists(rigidlint.load(path)) for setting in settings]
+RETIRED = {"mjcf": {Quantity.CONTACT_WEIGHT}}  # only older releases of MuJoCo have it
+
+
+def settings_of(path, profile=None):
+    return [
+        setting
+        for _, settings in setting_lists(rigidlint.load(path, profile=profile))
+        for setting in settings
+    ]
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -231,7 +348,8 @@ def test_removing_a_field_is_a_difference_in_both_directions(write, name):
     only_tunes = after - before and all(
         quantity.definition.tuning for quantity, _ in after - before
     )
-    for pair in (diff(*paths), diff(*paths[::-1])):
+    profile = "mujoco" if name == "usd ref" else None  # other engines count from the start pose
+    for pair in (diff(*paths, profile=profile), diff(*paths[::-1], profile=profile)):
         rules = {f.rule for f in pair.findings if f.severity != "info"} - {"fault-introduced"}
         assert rules and "unexamined-changed" not in rules
         assert pair.status == ("equivalent" if only_tunes else "different")
@@ -241,10 +359,15 @@ def test_removing_a_field_is_a_difference_in_both_directions(write, name):
 def test_a_format_expresses_just_what_its_adapter_emits(write, form):
     dialect, cases = FORMATS[form]
     settings = [
-        s for suffix, _, text in cases.values() for s in settings_of(write(f"a{suffix}", text))
+        setting
+        for suffix, _, text in cases.values()
+        for profile in (None, "mujoco")
+        for setting in settings_of(write(f"a{suffix}", text), profile)
     ]
     expressed = {quantity for quantity in Quantity if dialect.field_for(quantity)}
-    assert {setting.parameter.quantity for setting in settings} == expressed - NOT_SETTINGS
+    assert {setting.parameter.quantity for setting in settings} | RETIRED.get(
+        form, set()
+    ) == expressed - NOT_SETTINGS
     for setting in settings:
         definition = setting.parameter.quantity.definition
         assert definition.type is not tuple or isinstance(setting.value.si, tuple)

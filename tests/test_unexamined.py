@@ -45,12 +45,11 @@ UNEXAMINED = {
     "physics:velocity.timeSamples": usd("vector3f physics:velocity.timeSamples = {1: (%, 0, 0)}"),
     "xformOp:translate.timeSamples": usd("double3 xformOp:translate.timeSamples = {1: (%, 0, 0)}"),
     "physxForce:force": usd(more=[prim("Xform", "f", "PhysxForceAPI", "vector3f physxForce:force = (%, 0, 0)")]),
-    "physxMaterial:compliantContactStiffness": usd(
+    "physxMaterial:compliantContactAccelerationSpring": usd(
         "rel material:binding:physics = </m>",
-        more=[prim("Material", "m", "Material PhysxMaterialAPI", "float physxMaterial:compliantContactStiffness = %")],
+        more=[prim("Material", "m", "Material PhysxMaterialAPI", "float physxMaterial:compliantContactAccelerationSpring = %")],
     ),
     "state:angular:physics:velocity": usd_hinge("float state:angular:physics:velocity = %", apis="PhysicsJointStateAPI:angular"),
-    "mjc:gear": usd(more=[prim("MjcActuator", "m", "", "rel mjc:target = </a>", "double[] mjc:gear = [%]")]),
     "PhysicsCollisionAPI on NurbsPatch": usd(more=[prim("NurbsPatch", "g", "Collision", "double2 uRange = (0, %)")]),
     "contact/lateral_friction/@value": urdf(link='<contact><lateral_friction value="%"/></contact>'),
     "safety_controller/@k_velocity": urdf(joint='<safety_controller k_velocity="%"/>'),
@@ -58,27 +57,17 @@ UNEXAMINED = {
     "gazebo/mu1": urdf(robot='<gazebo reference="a"><mu1>%</mu1><material>Red</material></gazebo>'),
     "mujoco/compiler/@boundmass": urdf(robot='<mujoco><compiler boundmass="%" meshdir="m"/></mujoco>'),
     "transmission/mechanicalReduction": urdf(robot='<transmission><joint name="j"/><actuator><mechanicalReduction>%</mechanicalReduction></actuator></transmission>'),
-    "geom/@margin": mjcf(geom='margin="%"'),
-    "geom/@solref": mjcf('<default><geom solref="0.02 %"/></default>'),
     "joint/@stiffness": mjcf(joint='stiffness="1 %"'),
-    "joint/@actuatorfrcrange": mjcf(joint='actuatorfrcrange="-% 9"'),
-    "option/@impratio": mjcf('<option impratio="%"/>'),
-    "tendon/path/@coef": mjcf('<tendon><fixed><joint joint="j" coef="%"/></fixed></tendon>'),
-    "site/@pos": mjcf(SPATIAL, site='pos="% 0 0"'),
-    "actuator/@ctrlrange": mjcf(SERVO('ctrlrange="0 %"')),
-    "actuator/@dynprm": mjcf(SERVO('timeconst="%"')),
-    "actuator/@gear": mjcf('<actuator><motor site="s" gear="% 0 0 0 0 0"/></actuator>'),
-    "pair/@margin": mjcf('<contact><pair geom1="g" geom2="h" margin="%"/></contact>'),
-    "equality/@torquescale": mjcf('<equality><weld body1="a" body2="b" torquescale="%"/></equality>'),
+    "geom/@adhesion": mjcf(geom='adhesion="%"'),
+    "option/@o_margin": mjcf('<option o_margin="%"/>'),
+    "actuator/@damping": mjcf(SERVO('damping="1 %"')),
+    "tendon/@stiffness": mjcf('<tendon><fixed stiffness="1 %"><joint joint="j" coef="1"/></fixed></tendon>'),
+    "acme:physics:anchor.targets": usd("rel acme:physics:anchor = </s>", more=[prim("Xform", "s", "", at("%"))]),
     "key/@qpos": mjcf('<keyframe><key qpos="% 0"/></keyframe>'),
-    "hfield/@size": mjcf('<asset><hfield name="f" nrow="2" ncol="2" size="1 1 1 %"/></asset><worldbody><geom type="hfield" hfield="f" pos="9 0 0"/></worldbody>'),
     "equality/@anchor": mjcf('<equality><weld body1="a" body2="b" anchor="% 0 0"/></equality>'),
-    "joint/@ref": mjcf('<tendon><fixed><joint joint="j" coef="1"/></fixed></tendon>', joint='ref="%"'),
-    "geom/@size": mjcf('<worldbody><geom name="w" size=".%" pos="0 0 .6" contype="0" conaffinity="0"/></worldbody>' + SPATIAL.replace('"top"/>', '"top"/><geom geom="w"/>')),
     "particleContactOffset": usd(more=[prim("PhysxParticleSystem", "p", "", "float particleContactOffset = %")]),
     "PhysxForceAPI": usd(more=[prim("Xform", "f", "PhysxForceAPI", at("%"))]),
     "isaac:coaxialForceLimit": usd(more=[prim("IsaacSurfaceGripper", "g", "", "float isaac:coaxialForceLimit = %")]),
-    "mjc:path.targets": usd(more=[prim("MjcTendon", "t", "", "rel mjc:path = </s>"), prim("Xform", "s", "MjcSiteAPI", at("%"))]),
     "size.timeSamples": usd("double size.timeSamples = {1: %}"),
     "physics:coneAngle0Limit": usd(more=[joint("Spherical", "j", None, "/a", "float physics:coneAngle0Limit = %")]),
     "drive:angular:physics:targetPosition.spline": usd_hinge("float drive:angular:physics:targetPosition.spline = {\n0: %; post linear,\n}", apis="PhysicsDriveAPI:angular"),
@@ -137,8 +126,9 @@ def test_looks_sensors_and_plugins_are_not_physics(write, name):
         (usd("bool physxRigidBody:disableGravity = 1"), usd("bool physxRigidBody:disableGravity = 1", apis=""), "PhysxRigidBodyAPI"),
         (usd(), usd(more=[prim("PhysxPhysicsGearJoint", "gear")]), "PhysxPhysicsGearJoint"),
         (urdf(), urdf(link="<contact><friction_anchor/></contact>"), "contact/friction_anchor"),
-        (mjcf(), mjcf('<option integrator="RK4"/>'), "option/@integrator"),
-        (mjcf(), mjcf('<option><flag spring="disable"/></option>'), "flag/@spring"),
+        (mjcf(), mjcf('<option integrator="RK4"/>'), "integrator"),
+        (mjcf(), mjcf('<option><flag override="enable"/></option>'), "flag/@override"),
+        (mjcf(joint='stiffness="1"'), mjcf('<option><flag spring="disable"/></option>', 'stiffness="1"'), "stiffness"),
         (x3d_body(), x3d_body('useFiniteRotation="true"'), "useFiniteRotation"),
         (x3d_body(), x3d_body(more='<ROUTE fromNode="a" fromField="position" toNode="a" toField="set_forces"/>'), "ROUTE to forces"),
     ],
@@ -260,7 +250,7 @@ def test_a_tendon_on_other_joints_is_a_change_and_a_renamed_one_is_not(write):
         == []
     )
     assert loud(diff(source, write("b.xml", mjcf(tendon.replace('"j"', '"k"'))[1]))) == [
-        "unexamined-changed"
+        "tendon-changed"
     ]
 
 
@@ -286,7 +276,7 @@ def test_figures_in_other_units_are_not_compared(write):
 
 def test_across_formats_it_is_incomplete_until_waived_by_name(write):
     def source(mass=1):
-        shape = f'<geom type="box" size=".05 .05 .05" mass="{mass}" condim="6" margin=".01"/>'
+        shape = f'<geom type="box" size=".05 .05 .05" mass="{mass}" adhesion="6" surfacevel="1 0 0 0 0 0"/>'
         return write(
             "a.xml",
             f'<mujoco><worldbody><body name="a"><freejoint/>{shape}</body></worldbody></mujoco>',
@@ -297,11 +287,11 @@ def test_across_formats_it_is_incomplete_until_waived_by_name(write):
         '[[waivers]]\nrule = "not-compared"\nfield = "{}"\nreason = "seen"\n',
     )
     result = cli("diff", source(), converted)
-    assert result.exit_code == 3 and "geom/@condim, geom/@margin" in result.stdout
+    assert result.exit_code == 3 and "geom/@surfacevel, geom/@adhesion" in result.stdout
     assert diff(source(mass=2), converted).status == "different"
-    write("rigidlint.toml", waiver.format("geom/@condim"))
+    write("rigidlint.toml", waiver.format("geom/@adhesion"))
     pair = diff(source(), converted)
-    assert (pair.status, pair.reason) == ("incomplete", "Not compared: geom/@margin.")
+    assert (pair.status, pair.reason) == ("incomplete", "Not compared: geom/@surfacevel.")
     write("rigidlint.toml", waiver.format("geom/*"))
     assert rigidlint.diff(source(), converted, jobs=0).ok
 

@@ -2,14 +2,19 @@
 
 import json
 import sys
+import warnings
 
 import newton
 
 for path in sys.argv[1:]:
     builder = newton.ModelBuilder()
     try:
-        builder.add_usd(path)
+        with warnings.catch_warnings(record=True, action="always") as said:
+            builder.add_usd(path)
+            if builder.body_mass and min(builder.body_mass) < 0.01:  # finalizing compiles kernels
+                builder.finalize(device="cpu")
         result = {
+            "warnings": " ".join(str(warning.message) for warning in said),
             "refusal": None,
             "shapes": builder.shape_count,
             "gravity": list(map(float, builder.gravity)),

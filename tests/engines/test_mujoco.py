@@ -56,6 +56,8 @@ def touches(scene):
 
 FREE, WELD = "<freejoint/>", '<equality><weld body1="a" body2="b"/></equality>'
 FAST, RANGE = '<option integrator="implicitfast"/>', 'range="-1.5 0"'
+RK4 = '<option integrator="RK4"/>'
+TENDON = '<tendon><fixed name="t" {1}><joint joint="j" coef="{0}"/></fixed></tendon><actuator><position tendon="t" {2}/></actuator>'.format
 KEY = '<keyframe><key qpos="1" ctrl="{}"/></keyframe>'.format
 LOOK = '<geom size=".1" pos=".2 0 0" contype="0" conaffinity="0" {}/>'.format
 CASES = {
@@ -65,6 +67,12 @@ CASES = {
     "undamped servo": ("drive-too-stiff", "error", arm('kp="2e5"', more=FAST), arm('kp="2e5" dampratio="1"', more=FAST), diverges),
     "explicit joint damping": ("drive-too-stiff", "error", arm(joint='damping="100"', more='<option><flag eulerdamp="disable"/></option>'), arm(joint='damping="100"'), diverges),
     "group that is off": ("drive-too-stiff", "error", arm('kp="2e5" group="1"'), arm('kp="2e5" group="1"', more='<option actuatorgroupdisable="1"/>'), diverges),
+    "joint damping under RK4": ("drive-too-stiff", "error", arm(joint='damping="100"', more=RK4), arm(joint='damping="50"', more=RK4), diverges),
+    "servo on a tendon": ("drive-too-stiff", "error", arm(more=TENDON(3, "", 'kp="2e4"')), arm(more=TENDON(1, "", 'kp="2e4"')), diverges),
+    "damping of a tendon": ("drive-too-stiff", "error", arm(more=TENDON(1, 'damping="100"', "")), arm(more=TENDON(1, 'damping="100"', "") + FAST), diverges),
+    "armature of an actuator": ("drive-too-stiff", "error", arm('kp="2e5"'), arm('kp="2e5" armature="1"'), diverges),
+    "damping of an actuator": ("drive-too-stiff", "error", arm('kp="2e5"'), arm('kp="2e5" damping="500"'), diverges),
+    "lopsided servo": ("drive-too-weak", "warning", arm('kp="100" kv="1" forcerange="-1 9"'), arm('kp="100" kv="1" forcerange="-9 1"'), lambda s: run(s, 200).qpos[0] > 0.5),
     "chatter": ("drive-too-stiff", "warning", arm('kp="100" kv="100" forcerange="-50 50"'), arm('kp="100" kv="10" forcerange="-50 50"'), lambda s: abs(run(s).qvel[0]) > 0.1),
     "weak servo": ("drive-too-weak", "warning", arm('kp="100" kv="1" forcerange="-1 1"'), arm('kp="100" kv="1" forcerange="-3 3"'), lambda s: run(s, 200).qpos[0] > 0.5),
     "servo range": ("target-outside-limits", "warning", arm('kp="100" kv="1" ctrlrange="0 1.5"', RANGE), arm('kp="100" kv="1" ctrlrange="-1.5 0"', RANGE), lambda s: run(s, control=-1).qpos[0] > -0.1),
@@ -84,7 +92,7 @@ def test_finding_and_engine_agree(write, name):
     assert (verdict(write("sound.xml", sound)), misbehaves(sound)) == ({}, False)
 
 
-@given(st.floats(3, 6), st.floats(0, 3), st.floats(-1, 3), st.sampled_from(["", FAST]))
+@given(st.floats(3, 6), st.floats(0, 3), st.floats(-1, 3), st.sampled_from(["", FAST, RK4]))
 def test_a_gain_is_an_error_where_it_diverges(tmp_path_factory, kp, kv, damping, option):
     scene = arm(f'kp="{10**kp}" kv="{10**kv}"', f'damping="{10**damping}"', option)
     path = tmp_path_factory.mktemp("gain") / "a.xml"

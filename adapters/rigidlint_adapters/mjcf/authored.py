@@ -11,6 +11,17 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from rigidlint_adapters.common.mujoco_fields import (
+    ACTUATOR_FIELDS,
+    CONTACT_FIELDS,
+    JOINT_FIELDS,
+    OPTION_FIELDS,
+    TENDON_FIELDS,
+    Table,
+)
+from rigidlint_adapters.mjcf.compiled import SPEC_NAMES, word_of
+from rigidlint_adapters.mjcf.fields import PAIR_FIELDS
+
 # Looks, sensors, plugins and bookkeeping, on any element.
 NOT_PHYSICS = frozenset(
     {"name", "id", "info", "signature", "compiler", "classname", "childclass", "parent", "frame"}
@@ -19,28 +30,31 @@ NOT_PHYSICS = frozenset(
     | {"bodies", "cameras", "lights", "joints", "geoms", "sites", "frames", "magnetic"}
 )
 PLACEMENT = ("pos", "quat", "alt")
+POLYNOMIALS = {"stiffness", "damping"}  # only their linear term is examined
+
+
+def in_spec(table: Table) -> set[str]:
+    return {SPEC_NAMES.get(field, field) for field in table}
+
+
 # What the reader takes from the compiled model, whatever the element.
 CONSUMED: dict[str, Collection[str]] = {
-    "option": {"gravity", "timestep", "iterations", "density", "viscosity", "wind"}
-    | {"disableflags", "enableflags"},  # these two are listed flag by flag
+    "option": {"gravity", "timestep", "iterations", *OPTION_FIELDS}
+    | {"disableflags", "enableflags", "disableactuator"},  # the first two are listed flag by flag
     "body": {*PLACEMENT, "mocap", "gravcomp", "fuse"}
     | {"mass", "ipos", "iquat", "ialt", "inertia", "fullinertia", "explicitinertial"},
     "geom": {*PLACEMENT, "type", "fromto", "size", "meshname", "hfieldname", "fitscale"}
-    | {"mass", "density", "typeinertia", "group", "friction", "contype", "conaffinity"},
-    "joint": {"type", "pos", "axis", "ref", "align", "range", "group"}
-    | {"springref", "springdamper", "armature"},
-    "tendon": {"group", "path"},
-    "actuator": {"type", "inheritrange"},  # shortcuts that fill in the rest
-    "pair": {"geomname1", "geomname2"},
+    | {"mass", "density", "typeinertia", "group", "friction", "contype", "conaffinity"}
+    | {*CONTACT_FIELDS},
+    "joint": {"type", "pos", "axis", "ref", "align", "limited", "range", "group"}
+    | {"springref", "springdamper", "armature", "actfrclimited", "actfrcrange"}
+    | in_spec(JOINT_FIELDS),
+    "tendon": {"group", "path", "limited", "actfrclimited"} | in_spec(TENDON_FIELDS) - POLYNOMIALS,
+    "actuator": {"type", "inheritrange", "trntype", "target", "refsite", "slidersite", "group"}
+    | {"ctrllimited", "forcelimited", "actlimited", "actdim"}
+    | in_spec(ACTUATOR_FIELDS) - POLYNOMIALS,
+    "pair": {"geomname1", "geomname2", *PAIR_FIELDS},
     "flex": {"group"},
-}
-# Each switch with the range that it turns on. Only the range that is in force is listed.
-SWITCHES = {
-    "limited": "range",
-    "actfrclimited": "actfrcrange",
-    "ctrllimited": "ctrlrange",
-    "forcelimited": "forcerange",
-    "actlimited": "actrange",
 }
 
 
@@ -51,7 +65,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, float | int | str):
         return value
     if hasattr(value, "__members__"):
-        return value.name.partition("_")[2].lower()
+        return word_of(value)
     return list(value) if hasattr(value, "__len__") else type(value).__name__
 
 
@@ -76,7 +90,7 @@ def authored(tag: str, element: Any) -> dict[str, Any]:
         value = plain(getattr(element, name))
         if value != default and str(value) != str(default):  # NaN stands for "not set"
             found[name] = value
-    for switch, limits in SWITCHES.items():
-        if found.pop(switch, None) == "false":
-            found.pop(limits, None)
+    for name in POLYNOMIALS & found.keys() if tag != "flex" else ():
+        if not any(found[name][1:]):
+            del found[name]
     return found

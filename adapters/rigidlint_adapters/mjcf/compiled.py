@@ -1,13 +1,22 @@
 """A model as MuJoCo has compiled it, and the helpers that every part of the reader needs."""
 
-from math import inf
 from typing import Any
 
 import mujoco
-import numpy as np
 
-from rigidlint.scene import Body, Entity, Parameter, Setting, Value
-from rigidlint_adapters.common.actuators import Actuator
+from rigidlint.scene import Body, Entity, Setting, Site
+from rigidlint.scene.poses import IDENTITY, pose, quaternion_matrix
+from rigidlint_adapters.common.mujoco_fields import UNLIMITED, Table, stated
+
+# The attributes that MjSpec names otherwise than the XML does, by their names there.
+SPEC_NAMES = {
+    "actuatorfrcrange": "actfrcrange",
+    "actuatorgravcomp": "actgravcomp",
+    "actuatorgroupdisable": "disableactuator",
+    "fluidshape": "fluid_ellipsoid",
+    "fluidcoef": "fluid_coefs",
+    **{a + b: f"{a}_{b}" for a in ("solref", "solimp") for b in ("limit", "friction")},
+}
 
 
 def identity(tag: str, name: str, index: int, within: str = "") -> dict[str, Any]:
@@ -19,15 +28,22 @@ def identity(tag: str, name: str, index: int, within: str = "") -> dict[str, Any
     }
 
 
-def nonzero(table: dict[str, Parameter], amounts: dict[str, Any]) -> list[Setting]:
-    """The settings of these fields, without those that MuJoCo leaves at zero or unlimited."""
-    return [
-        Setting(
-            table[field], Value(tuple(amount.tolist()) if np.ndim(amount) else float(amount), field)
-        )
-        for field, amount in amounts.items()
-        if np.abs(amount).max() not in (0, inf)
-    ]
+def word_of(member: Any) -> str:
+    """An enum's member as the XML has it, such as "rk4"."""
+    return member.name.partition("_")[2].lower()
+
+
+def bounds(limited: Any, ends: Any) -> tuple[float, ...]:
+    """An actuator with several controls has a range for each."""
+    return tuple(ends.ravel().tolist()) if limited.any() else UNLIMITED
+
+
+def settings_of(table: Table, element: Any) -> list[Setting]:
+    """Those of a table's fields that this element of the spec has, as they are written."""
+    names = {field: SPEC_NAMES.get(field, field) for field in table}
+    return stated(
+        table, {field: getattr(element, n) for field, n in names.items() if hasattr(element, n)}
+    )
 
 
 class CompiledModel:
@@ -35,11 +51,26 @@ class CompiledModel:
         self.spec, self.model = spec, model
         self.in_degrees = bool(spec.compiler.degree)
         self.bodies: dict[int, Body] = {}  # by their index in the model
-        # What has gone into the graph: entities by their tag and index, and actuators by theirs.
-        self.entities: dict[tuple[str, int], Entity] = {}
-        self.actuators: dict[int, Actuator] = {}
+        # What has gone into the graph, by its tag and index.
+        self.entities: dict[tuple[str, int], Any] = {}
+        self.sites: dict[tuple[str, int], Site] = {}
 
     def is_off(self, flag: str) -> bool:
-        return bool(
-            self.model.opt.disableflags & int(getattr(mujoco.mjtDisableBit, f"mjDSBL_{flag}"))
-        )
+        bit = getattr(mujoco.mjtDisableBit, f"mjDSBL_{flag.upper()}")
+        return bool(self.model.opt.disableflags & int(bit))
+
+    def entity(self, tag: str, element: Any) -> Entity:
+        """The one that stands for an element of the spec, or else a plain one."""
+        known = self.entities.get((tag, element.id))
+        return known or Entity(**identity(tag, element.name, element.id))
+
+    def site(self, tag: str, index: int) -> Site:
+        """Of a site or a geom."""
+        if (tag, index) not in self.sites:
+            view = getattr(self.model, tag)(index)
+            body = self.bodies.get(int(view.bodyid[0]))
+            placed = (body.pose if body else IDENTITY) @ pose(
+                quaternion_matrix(view.quat), view.pos
+            )
+            self.sites[tag, index] = Site(**identity(tag, view.name, index), body=body, pose=placed)
+        return self.sites[tag, index]

@@ -1,22 +1,18 @@
-"""The MJCF attributes that become settings."""
+"""The MJCF attributes that become settings, besides those that USD has under the same name."""
 
 from rigidlint.scene import Dialect, Parameter, Quantity
 from rigidlint.scene.engines import MUJOCO
+from rigidlint_adapters.common import mujoco_fields as shared
 from rigidlint_adapters.common import parameters as common
-from rigidlint_adapters.common.actuators import ACTUATOR_FIELDS
+from rigidlint_adapters.common.actuators import DRIVE_FIELDS, SERVO_TARGET, ZERO
 
-MEDIUM_FIELDS = {
-    "density": Parameter(Quantity.MEDIUM_DENSITY),
-    "viscosity": Parameter(Quantity.MEDIUM_VISCOSITY),
-    "wind": Parameter(Quantity.MEDIUM_WIND),
-}
 SOLVER_FIELDS = {"iterations": common.ITERATIONS, "timestep": common.STEP_RATE}
 BODY_FIELDS = {"gravcomp": Parameter(Quantity.GRAVITY_COMPENSATION)}
 FREE_JOINT_FIELDS = {
     "damping": Parameter(Quantity.FREE_JOINT_DAMPING),
     "armature": Parameter(Quantity.FREE_JOINT_ARMATURE),
 }
-JOINT_FIELDS = {
+AXIS_FIELDS = {
     "stiffness": common.SPRING,
     "damping": common.DAMPING,
     "frictionloss": common.FRICTION,
@@ -24,28 +20,24 @@ JOINT_FIELDS = {
     "actuatorfrcrange": common.EFFORT_LIMIT,
     "springref": common.REST,
 }
-# By integrator, the gains that it steps explicitly. The others are not judged.
-EXPLICIT_GAINS = {
-    "euler": (Quantity.STIFFNESS, Quantity.SPRING, Quantity.DRIVE_DAMPING),
-    "implicit": (Quantity.STIFFNESS, Quantity.SPRING),
-    "implicitfast": (Quantity.STIFFNESS, Quantity.SPRING),
-}
-SERVO_FIELDS = {"ref": common.TARGET}  # a servo at rest pulls to 0, wherever the joint starts
+LOPSIDED_RANGE = {"actuatorfrcrange": common.EFFORT_OFFSET}
 # The three numbers of a geom's `friction`, each with its default.
 FRICTIONS = {
     common.DYNAMIC_FRICTION: 1.0,
     common.TORSIONAL_FRICTION: 0.005,
     common.ROLLING_FRICTION: 0.0001,
 }
+# A pair has the sliding and the rolling friction once for each direction.
+PAIR_FIELDS = {
+    **shared.CONTACT_FIELDS,
+    "friction": Parameter(Quantity.PAIR_FRICTION),
+    "solreffriction": Parameter(Quantity.FRICTION_SOFTNESS, default=()),
+}
 
 _TABLES = (
-    MEDIUM_FIELDS,
-    SOLVER_FIELDS,
-    BODY_FIELDS,
-    FREE_JOINT_FIELDS,
-    JOINT_FIELDS,
-    SERVO_FIELDS,
-    ACTUATOR_FIELDS,
+    *(SOLVER_FIELDS, BODY_FIELDS, FREE_JOINT_FIELDS, AXIS_FIELDS, PAIR_FIELDS, DRIVE_FIELDS),
+    *(shared.OPTION_FIELDS, shared.FLAG_FIELDS, shared.JOINT_FIELDS, shared.EQUALITY_FIELDS),
+    *(shared.TENDON_FIELDS, shared.ACTUATOR_FIELDS),
 )
 DIALECT = Dialect(
     name="MJCF",
@@ -56,6 +48,8 @@ DIALECT = Dialect(
     fields=[
         *(field for table in _TABLES for field in table.items()),
         *(("friction", parameter) for parameter in FRICTIONS),
+        ("ref", SERVO_TARGET),
+        ("ref", ZERO),
         # These reach the graph as records of their own, not as settings.
         ("gravity", common.GRAVITY),
         ("polycoef", common.MIMIC_RATIO),

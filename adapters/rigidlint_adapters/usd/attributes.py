@@ -176,7 +176,7 @@ class Attributes:
     def note_orphans(self) -> None:
         for name in sorted(self.physics.orphans):
             is_known = name in SWITCHES or name.endswith("FrictionEffort")
-            value = self.prim.GetAttribute(name).Get() if is_known else None
+            value = self.peek(name) if is_known else None
             matters = value is not None and bool(value) != SWITCHES.get(name, False)
             api = carrier_of(name)
             self.issues.add(
@@ -204,6 +204,11 @@ class Attributes:
             return value
         self.mistyped(name)
         return default
+
+    def peek(self, name: str) -> Any:
+        """An attribute's value, of whatever type. This does not consume it."""
+        is_there = name in self.authored and self.prim.HasAttribute(name)
+        return self.prim.GetAttribute(name).Get() if is_there else None
 
     def put_back(self, *names: str) -> None:
         """These were read, but the graph does not tell all that they say."""
@@ -280,8 +285,12 @@ class Attributes:
             return []
 
     def setting(self, name: str, field: Field) -> list[Setting]:
-        read = self.vector if field.parameter.quantity.definition.type is tuple else self.number
-        value = read(name, self.units.factor(field))
+        kind, factor = field.parameter.quantity.definition.type, self.units.factor(field)
+        value: Value[Any] | None
+        if kind is str:
+            value = Value(word, name) if (word := self.get(name, str)) else None
+        else:
+            value = self.vector(name, factor) if kind is tuple else self.number(name, factor)
         return [Setting(field.parameter, value)] if value else []
 
     def settings(self, *prefixes: str) -> list[Setting]:

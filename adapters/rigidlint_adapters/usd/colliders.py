@@ -19,8 +19,10 @@ from rigidlint.scene import (
     Value,
 )
 from rigidlint.scene.poses import IDENTITY
+from rigidlint_adapters.common.mujoco_fields import CONTACT_FIELDS
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Attributes, Units
+from rigidlint_adapters.usd.mujoco_values import MujocoValues
 from rigidlint_adapters.usd.placement import Placement
 from rigidlint_adapters.usd.shapes import SHAPE_TYPES, lone_extent, read_shape, read_spheres
 from rigidlint_adapters.usd.traversal import Context, schemas_of
@@ -36,6 +38,12 @@ APPROXIMATIONS: dict[str, Approximation] = {
     "boundingSphere": "bounding sphere",
     "sphereFill": "several spheres",
 }
+COLLIDER_SETTINGS = (
+    "physxCollision:",
+    "newton:contactMargin",
+    "newton:contactGap",
+    "newton:maxHull",
+)
 Placed = list[tuple[Collider, Any]]  # with their matrices
 
 
@@ -79,7 +87,8 @@ def shapeless_collider(attributes: Attributes, inertial: Inertial | None) -> Col
         nearest_body=attributes.context.nearest_body,
         enabled=attributes.flag("physics:collisionEnabled", True),
         inertial=inertial,
-        settings=attributes.settings("physxCollision:", "newton:contact"),
+        settings=attributes.settings(*COLLIDER_SETTINGS)
+        + MujocoValues(attributes).settings(CONTACT_FIELDS),
     )
 
 

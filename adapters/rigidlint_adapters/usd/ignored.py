@@ -7,7 +7,7 @@ from typing import Any
 
 from pxr import Sdf
 
-from rigidlint.scene import Entity, Feature, Joint, ReadIssue, ReadIssueKind
+from rigidlint.scene import Entity, Feature, Joint, Quantity, ReadIssue, ReadIssueKind
 from rigidlint_adapters.usd.attributes import Attributes
 from rigidlint_adapters.usd.physics_names import is_physics
 from rigidlint_adapters.usd.specs import prim_specs
@@ -27,8 +27,7 @@ def matching(pattern: re.Pattern[str], names: frozenset[str]) -> list[str]:
 
 
 def is_above_zero(attributes: Attributes, name: str) -> bool:
-    """Does not consume it."""
-    value = attributes.prim.GetAttribute(name).Get()
+    value = attributes.peek(name)
     return isinstance(value, float) and value > 0
 
 
@@ -66,7 +65,8 @@ def note_unread_limit(attributes: Attributes, joint: Joint) -> None:
 
 def features_of(attributes: Attributes, joint: Joint) -> list[Feature]:
     """At most one of each kind."""
-    breaks = [s.value.field for s in joint.settings if 0 <= s.value.si < UNBREAKABLE]
+    strengths = map(joint.setting, (Quantity.BREAK_FORCE, Quantity.BREAK_TORQUE))
+    breaks = [value.field for value in strengths if value and 0 <= value.si < UNBREAKABLE]
     soft, friction = (
         [name for name in matching(pattern, attributes.authored) if is_above_zero(attributes, name)]
         for pattern in (SOFT_LIMIT, AXIS_FRICTION)

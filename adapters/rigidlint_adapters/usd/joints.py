@@ -2,9 +2,6 @@
 
 from functools import cache
 from math import inf
-from typing import Any
-
-from pxr import Vt
 
 from rigidlint.scene import (
     Axis,
@@ -12,13 +9,16 @@ from rigidlint.scene import (
     Motion,
     Quantity,
     Setting,
+    Trait,
     Value,
     first_value,
 )
-from rigidlint_adapters.common.actuators import UNLIMITED, Actuator, Range
 from rigidlint_adapters.common.frames import UNIT_VECTORS
+from rigidlint_adapters.common.mujoco_fields import UNLIMITED
+from rigidlint_adapters.common.parameters import EFFORT_LIMIT
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import DEGREE, Attributes, Units
+from rigidlint_adapters.usd.mujoco_values import MujocoValues
 from rigidlint_adapters.usd.schema import AXIS_FIELDS, DRIVE_FIELDS, DRIVES_ACCELERATION, AxisField
 
 DIRECTIONS = [Value(direction, "physics:axis") for direction in UNIT_VECTORS]
@@ -145,43 +145,30 @@ def read_axes(attributes: Attributes, kind: JointKind) -> list[Axis]:
     return generic_axes(attributes) if kind == "generic" else []
 
 
-def add_spring_rest(attributes: Attributes, axes: list[Axis], *, in_degrees: bool) -> None:
-    """MuJoCo counts a spring's rest from the joint's zero, and the start pose lies at `mjc:ref`."""
-    if len(axes) != 1 or not (spring := first_value(axes[0].settings, Quantity.SPRING)):
+def add_mujoco_values(attributes: Attributes, axes: list[Axis], *, in_degrees: bool) -> None:
+    """Those that take more than a field. `in_degrees` is how MuJoCo is to compile angles."""
+    values = MujocoValues(attributes)
+    if len(axes) != 1 or not values.names:
         return
-    rest, start = (attributes.get(name, float, 0.0) for name in (schema.SPRING_REST, "mjc:ref"))
-    attributes.put_back("mjc:ref")
-    is_radians = axes[0].motion == "turn" and not in_degrees
-    unit = 1.0 if is_radians else coordinate_unit(attributes.units, axes[0].motion)
-    if spring.si and rest != start:
-        value = Value((rest - start) * unit, schema.SPRING_REST, rest)
-        axes[0].settings.append(Setting(schema.SINGLE_FIELDS[schema.SPRING_REST], value))
-
-
-def read_actuator(attributes: Attributes) -> Actuator:
-    def numbers(name: str) -> Any:
-        return list(attributes.get(f"mjc:{name}", (Vt.DoubleArray, Vt.FloatArray), ()))
-
-    def limit(name: str) -> Range:
-        low, high = (attributes.get(f"mjc:{name}Range:{end}", float, 0.0) for end in ("min", "max"))
-        on = low < high and attributes.get(f"mjc:{name}Limited", str) != "false"
-        return (low, high) if on else UNLIMITED
-
-    affine = attributes.get("mjc:biasType", str) == "affine"
-    actuator = Actuator(
-        name=attributes.prim.GetName(),
-        gear=[*numbers("gear"), 1.0][0],
-        gain=[*numbers("gainPrm"), 1.0][0],
-        bias=[*(numbers("biasPrm") if affine else ()), 0.0, 0.0, 0.0][:3],
-        force_range=limit("force"),
-        control_range=limit("ctrl"),
-    )
-    if not actuator.is_motor:
-        attributes.put_back("mjc:ctrlRange:min", "mjc:ctrlRange:max", "mjc:ctrlLimited")
-    if actuator.scales_target:
-        attributes.put_back("mjc:gear")
-    if not actuator.is_plain or any(numbers("gainPrm")[1:]) or any(numbers("biasPrm")[3:]):
-        attributes.put_back("mjc:gainPrm", "mjc:biasPrm")
-    if attributes.get("mjc:biasType", str) not in (None, "none", "affine"):
-        attributes.put_back("mjc:biasType", "mjc:biasPrm")
-    return actuator
+    (axis,) = axes
+    is_radians = axis.motion == "turn" and not in_degrees
+    unit = 1.0 if is_radians else coordinate_unit(attributes.units, axis.motion)
+    rest, zero = (values.get(name, float, 0.0) for name in ("springref", "ref"))
+    spring = first_value(axis.settings, Quantity.SPRING)
+    if spring and spring.si and rest != zero:
+        value = Value((rest - zero) * unit, schema.SPRING_REST, rest)
+        axis.settings.append(Setting(schema.SINGLE_FIELDS[schema.SPRING_REST], value))
+    if attributes.context.reads_with(Trait.READS_JOINT_ZERO):
+        axis.zero = zero * unit
+        for limit in filter(None, (axis.lower, axis.upper)):
+            limit.si -= axis.zero
+    elif zero:
+        attributes.put_back("mjc:ref")
+    if (ends := values.range("actuatorfrcrange")) != UNLIMITED:
+        factor = axis_factor(attributes.units, axis.motion, AxisField(EFFORT_LIMIT, 1))
+        amounts = zip(schema.EFFORT_RANGE.items(), (max(map(abs, ends)), sum(ends) / 2))
+        axis.settings += [
+            Setting(parameter, Value(amount * factor, field, amount))
+            for (field, parameter), amount in amounts
+            if amount
+        ]

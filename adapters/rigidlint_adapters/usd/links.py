@@ -20,8 +20,10 @@ from rigidlint.scene import (
 )
 from rigidlint.scene.engines import PHYSX
 from rigidlint.scene.poses import IDENTITY
-from rigidlint_adapters.common.actuators import Actuator, drive_settings, has_several_motors
-from rigidlint_adapters.usd import schema
+from rigidlint_adapters.common.actuators import add_drives
+from rigidlint_adapters.common.mujoco_fields import EQUALITY_FIELDS, JOINT_FIELDS
+from rigidlint_adapters.common.switches import drop_unused_softness, switch_off
+from rigidlint_adapters.usd import newton, schema
 from rigidlint_adapters.usd.attributes import Attributes, Units
 from rigidlint_adapters.usd.composition import composition_issues, unit_issues
 from rigidlint_adapters.usd.filters import group_filters, pair_filters
@@ -33,15 +35,18 @@ from rigidlint_adapters.usd.ignored import (
     note_unread_limit,
 )
 from rigidlint_adapters.usd.joints import (
-    add_spring_rest,
-    read_actuator,
+    add_mujoco_values,
     read_axes,
 )
 from rigidlint_adapters.usd.mimics import convert_gearings, read_mimics
+from rigidlint_adapters.usd.mujoco_values import ENGINE, MujocoValues
 from rigidlint_adapters.usd.placement import Placement
+from rigidlint_adapters.usd.transmissions import Transmissions
 from rigidlint_adapters.usd.unexamined import unexamined_of
+from rigidlint_adapters.usd.worlds import Options
 
 STORES = ("colliders", "meshes", "visuals", "Prototypes")  # as importers name them
+MUJOCO_JOINT_FIELDS = JOINT_FIELDS | EQUALITY_FIELDS
 SIDES = [
     tuple(f"physics:{name}{side}" for name in ("body", "localPos", "localRot")) for side in "01"
 ]
@@ -75,13 +80,14 @@ class Links:
     ) -> None:
         self.scene, self.stage, self.placement = scene, stage, placement
         self.units, self.reading, self.animated = units, reading, animated
-        self.mujoco_degrees = True  # whether the angles that MuJoCo compiles are in degrees
+        self.options = Options()
         self.joints: list[Attributes] = []
         self.groups: list[Attributes] = []
         self.pairs: list[tuple[str, list[str]]] = []  # a path, and those that it may not touch
         self.actuators: list[Attributes] = []
+        self.newton_actuators: list[Attributes] = []
+        self.tendons: list[Attributes] = []
         self.bindings: list[Attributes] = []  # the prims that bind a physics material
-        self.inverts_groups = False  # for PhysX
         self.owned: list[tuple[Body | Collider, str]] = []
         self.mobile: list[Articulation] = []
         self.anchors: list[Any] = []  # the joint targets that are no bodies
@@ -105,8 +111,12 @@ class Links:
             self.joints.append(attributes)
         elif attributes.kind == "PhysicsCollisionGroup":
             self.groups.append(attributes)
-        elif attributes.kind == "MjcActuator":
+        elif attributes.kind == schema.ACTUATOR:
             self.actuators.append(attributes)
+        elif attributes.kind == newton.ACTUATOR:
+            self.newton_actuators.append(attributes)
+        elif attributes.kind == schema.TENDON:
+            self.tendons.append(attributes)
         else:
             return False
         return True
@@ -135,11 +145,20 @@ class Links:
             self.add_joint(pending)
         self.joints.clear()
         convert_gearings(scene.joints, self.units)
-        self.add_actuators()
+        if self.tendons or self.actuators:
+            self.add_transmissions()
+        switch_off(scene, self.options.flags_off)
+        drop_unused_softness(scene)
+        add_drives(scene, ENGINE)
         self.mark_mobility()
-        scene.filters += group_filters(scene, self.groups, inverted_in_physx=self.inverts_groups)
+        scene.filters += group_filters(
+            scene, self.groups, inverted_in_physx=self.options.inverts_groups
+        )
         scene.filters += pair_filters(scene, self.pairs)
-        for attributes in (*self.actuators, *self.groups):
+        joints = {joint.path: joint for joint in scene.joints} if self.newton_actuators else {}
+        for attributes in self.newton_actuators:
+            newton.note_refused_actuator(attributes, joints)
+        for attributes in (*self.groups, *self.newton_actuators):
             self.finish(attributes, None)
         self.bind_materials()
         self.find_strays()
@@ -191,7 +210,7 @@ class Links:
         causes: list[ReadIssue] = []
         first, second = (self.attach(attributes, names, causes) for names in SIDES)
         axes = read_axes(attributes, kind)
-        add_spring_rest(attributes, axes, in_degrees=self.mujoco_degrees)
+        add_mujoco_values(attributes, axes, in_degrees=self.options.mujoco_degrees)
         joint = Joint(
             **attributes.identity(),
             kind=kind,
@@ -200,7 +219,8 @@ class Links:
             enabled=attributes.flag("physics:jointEnabled", True),
             collides=attributes.flag("physics:collisionEnabled", False),
             closes_loop=attributes.flag("physics:excludeFromArticulation", False),
-            settings=attributes.settings("physics:break"),
+            settings=attributes.settings("physics:break")
+            + MujocoValues(attributes).settings(MUJOCO_JOINT_FIELDS),
         )
         joint.mimics, joint.features = (
             read_mimics(attributes, joint),
@@ -269,25 +289,20 @@ class Links:
             )
         return end
 
-    def add_actuators(self) -> None:
-        driven = (
-            {j.path: j for j in self.scene.joints if len(j.axes) == 1} if self.actuators else {}
-        )
-        acting: dict[Joint, dict[Attributes, Actuator]] = defaultdict(dict)
+    def add_transmissions(self) -> None:
+        scene, groups_off = self.scene, self.options.actuator_groups_off
+        reader = Transmissions(scene, self.placement, self.body_at)
+        for attributes in self.tendons:
+            scene.tendons += filter(None, [tendon := reader.tendon(attributes)])
+            self.finish(attributes, tendon)
         for attributes in self.actuators:
-            targets = attributes.targets("mjc:target")
-            if targets and (joint := driven.get(str(targets[0]))):
-                acting[joint][attributes] = read_actuator(attributes)
-            else:
-                attributes.put_back("mjc:target")
-        for joint, actuators in acting.items():
-            joint.axes[0].settings += drive_settings(list(actuators.values()), "MuJoCo")
-            for attributes in actuators if has_several_motors(actuators.values()) else ():
-                attributes.put_back("mjc:gear", "mjc:gainPrm")
-        self.scene.read_issues[:] = [  # gains that are left over from another engine's drive
+            scene.actuators += filter(None, [actuator := reader.actuator(attributes, groups_off)])
+            self.finish(attributes, actuator)
+        driven = {actuator.target for actuator in scene.actuators}
+        scene.read_issues[:] = [  # gains that are left over from another engine's drive
             issue
-            for issue in self.scene.read_issues
-            if not (issue.kind is ReadIssueKind.UNREAD_DRIVE and issue.entity in acting)
+            for issue in scene.read_issues
+            if not (issue.kind is ReadIssueKind.UNREAD_DRIVE and issue.entity in driven)
         ]
 
     def mark_mobility(self) -> None:

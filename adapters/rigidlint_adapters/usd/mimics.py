@@ -1,6 +1,6 @@
 """Joints that follow others, in Newton's form and in PhysX's."""
 
-from rigidlint.scene import Joint, Mimic, ReadIssueKind
+from rigidlint.scene import Joint, Mimic, ReadIssueKind, Trait
 from rigidlint.scene.engines import PHYSX
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Attributes, Units
@@ -8,6 +8,7 @@ from rigidlint_adapters.usd.joints import coordinate_unit
 
 NEWTON_LEADER = "newton:mimicJoint"
 NEWTON_API = "NewtonMimicAPI"
+MUJOCO_API = "MjcEqualityJointAPI"
 PHYSX_API = "PhysxMimicJointAPI:"
 
 
@@ -26,13 +27,19 @@ def newton_mimic(attributes: Attributes, unit: float) -> list[Mimic]:
                 ReadIssueKind.NO_EFFECT, detail, remedy, NEWTON_LEADER, shared_cause=remedy
             )
         return []
-    if "MjcEqualityJointAPI" in attributes.apis and NEWTON_LEADER not in attributes.authored:
-        return []  # MuJoCo's older form, which stays unexamined
-    leader = leader_in(attributes, NEWTON_LEADER)
-    offset = attributes.get(schema.MIMIC_OFFSET, float, 0.0)
-    ratio = attributes.get(schema.MIMIC_RATIO, float, 1.0)
-    is_on = attributes.flag("newton:mimicEnabled", True)
-    return [Mimic(leader, ratio, offset * unit, field=NEWTON_LEADER)] if is_on else []
+    has_polynomial = attributes.context.reads_with(Trait.READS_POLYNOMIAL_MIMICS)
+    terms = [
+        attributes.get(f"mjc:coef{n}", float, float(n == 1)) for n in range(5 * has_polynomial)
+    ]
+    if MUJOCO_API in attributes.apis and NEWTON_LEADER not in attributes.authored:
+        if not has_polynomial:
+            return []  # MuJoCo's older form, which stays unexamined
+        field, offset, ratio = "mjc:target", terms[0], terms[1]
+    else:
+        field, offset = NEWTON_LEADER, attributes.get(schema.MIMIC_OFFSET, float, 0.0) * unit
+        ratio = attributes.get(schema.MIMIC_RATIO, float, 1.0)
+    mimic = Mimic(leader_in(attributes, field), ratio, offset, tuple(terms[2:]), field)
+    return [mimic] if attributes.flag("newton:mimicEnabled", True) else []
 
 
 def physx_mimic(attributes: Attributes, axis: str, unit: float) -> Mimic:
@@ -54,16 +61,17 @@ def read_mimics(attributes: Attributes, joint: Joint) -> list[Mimic]:
     found = newton_mimic(attributes, unit)
     if found and attributes.context.engine is not PHYSX:
         return found
-    return found + [
-        physx_mimic(attributes, axis, unit) for axis in sorted(axes) if len(joint.axes) == 1
-    ]
+    found += [physx_mimic(attributes, axis, unit) for axis in sorted(axes)]
+    if len(joint.axes) > 1:  # the graph does not tell which axes are coupled
+        attributes.put_back(*(n for n in attributes.authored if n.startswith("physxMimicJoint:")))
+    return found
 
 
 def convert_gearings(joints: list[Joint], units: Units) -> None:
     """A gearing relates degrees and stage lengths, so from a hinge to a slider it has a unit."""
     by_path = {joint.path: joint for joint in joints}
     for joint in joints:
-        for mimic in (mimic for mimic in joint.mimics if mimic.field != NEWTON_LEADER):
+        for mimic in (mimic for mimic in joint.mimics if str(mimic.field).startswith("physx")):
             if (leader := by_path.get(mimic.leader)) and leader.axes:
                 own, theirs = (coordinate_unit(units, j.axes[0].motion) for j in (joint, leader))
                 mimic.ratio *= own / theirs

@@ -16,7 +16,7 @@ NOT_PHYSICS = re.compile(
     r"""(?ix)
       ^(primvars|inputs|outputs|ui|semantics?|xformOp)[:A-Z]   # looks and bookkeeping
     | ^isaac(?!SurfaceGripper|AttachmentPoint)
-    | ^mjc:(compiler:(\w*dir|stripPath|discardVisual)|flag:(sensor|energy|fwdinv))
+    | ^mjc:(compiler:(\w*dir|stripPath|discardVisual)|flag:(sensor|energy|fwdinv)|rgba|width)
     | ^(physx(ContactReport|ResidualReporting|TriggerState|Camera|\w*Camera)|\w*Sensor)   # sensors
     | ^physxCookedData | ^(mjc|newton)(Site|Imageable)API
     | ^urdf:(calibration|gazebo|transmission|material|sensor|ros2_control)
@@ -25,13 +25,15 @@ NOT_PHYSICS = re.compile(
 BINDING = re.compile(r"material:binding(:collection)?:physics")  # read through UsdShade
 
 EXAMINED_TYPES = frozenset(
-    {*schema.JOINT_KINDS, "PhysicsScene", "PhysicsCollisionGroup", "MjcActuator"}
+    {*schema.JOINT_KINDS, "PhysicsScene", "PhysicsCollisionGroup", schema.ACTUATOR, schema.TENDON}
 )
 ROLES = frozenset(
     {schema.BODY, schema.COLLISION, schema.MESH_COLLISION, schema.MASS}
     | {schema.MATERIAL, schema.ARTICULATION, schema.FILTERED_PAIRS}
 )
-CORE_SCHEMAS = (ROLES | EXAMINED_TYPES | {"PhysicsDriveAPI", "PhysicsLimitAPI"}) - {"MjcActuator"}
+CORE_SCHEMAS = {"PhysicsDriveAPI", "PhysicsLimitAPI"}.union(
+    name for name in ROLES | EXAMINED_TYPES if name.startswith("Physics")
+)
 # These were written on purpose. Editors leave others, such as velocities, on any prim.
 TELLING = (
     *("physics:mass", "physics:density", "physics:diagonalInertia", "physics:body"),
@@ -47,7 +49,7 @@ CARRIERS = re.compile(
            |SDFMeshCollision|SphereFillCollision|TriangleMeshCollision
            |TriangleMeshSimplificationCollision)API(:\w+)?
     | Newton(Scene|ArticulationRoot|Joint|Mass|Collision|MeshCollision|Material|Mimic)API
-    | Mjc(Scene|Collision|MeshCollision|Joint|Material)API
+    | Mjc(Scene|Collision|MeshCollision|Joint|Material|Equality(Connect|Weld|Joint)?)API
     """
 )
 
@@ -58,6 +60,7 @@ class PhysicsNames(NamedTuple):
     misspelt: tuple[tuple[str, str], ...]  # schemas that do not exist, each with the one meant
     without_schema: str | None  # an attribute of UsdPhysics on a prim that has no physics schema
     orphans: frozenset[str]  # PhysX attributes without their schema
+    has_newton: bool
 
 
 def is_physics(name: str) -> bool:
@@ -100,7 +103,7 @@ def physics_names(kind: str, apis: frozenset[str], authored: frozenset[str]) -> 
     properties = frozenset(
         name for name in authored if ":" in name and is_physics(name) and not BINDING.match(name)
     )
-    if kind != "MjcActuator":  # there it can be switched off by its group; elsewhere that is a look
+    if kind != schema.ACTUATOR:  # which its group can switch off; elsewhere that is a look
         properties -= {"mjc:group"}
     orphans = orphans_among(properties, apis)
     meant = {name for name in (kind, *apis) if is_physics(name) or meant_schema(name)}
@@ -112,4 +115,5 @@ def physics_names(kind: str, apis: frozenset[str], authored: frozenset[str]) -> 
     ]
     misspelt = tuple((name, guess) for name in sorted(meant) if (guess := meant_schema(name)))
     core = (name for name in sorted(properties) if name.startswith(TELLING) and not meant)
-    return PhysicsNames(properties, tuple(schemas), misspelt, next(core, None), orphans)
+    has_newton = any(name.lower().startswith("newton") for name in (*properties, *apis))
+    return PhysicsNames(properties, tuple(schemas), misspelt, next(core, None), orphans, has_newton)

@@ -34,6 +34,7 @@ from rigidlint_adapters.usd.colliders import ColliderGroup, GeometryReader
 from rigidlint_adapters.usd.links import Links
 from rigidlint_adapters.usd.locations import Locator
 from rigidlint_adapters.usd.masses import material_density, read_mass
+from rigidlint_adapters.usd.newton import note_newton_fallbacks
 from rigidlint_adapters.usd.physics_names import EXAMINED_TYPES, ROLES
 from rigidlint_adapters.usd.placement import Placement
 from rigidlint_adapters.usd.shapes import SHAPE_TYPES
@@ -47,14 +48,19 @@ from rigidlint_adapters.usd.traversal import (
     schemas_of,
 )
 from rigidlint_adapters.usd.unexamined import carrying_motion, instance_velocities, unexamined_of
-from rigidlint_adapters.usd.worlds import read_world
+from rigidlint_adapters.usd.worlds import read_options, read_world
 
 ENCODED_NAME = re.compile(r"tn__(.*?)(?:_[^\W_]*)?$")  # of a name that is no identifier
 MAX_COPIES = 500_000  # of point instancers' prototypes with physics
-BODY_SETTINGS = ("physics:velocity", "physics:angularVelocity", "physxRigidBody:")
+BODY_SETTINGS = (
+    "physics:velocity",
+    "physics:angularVelocity",
+    "physxRigidBody:",
+    "mjc:body:",
+    "mjc:grav",
+)
 SELF_COLLISION = ("physxArticulation:enabledSelfCollisions", "newton:selfCollisionEnabled")
 ARTICULATION_SWITCH = "physxArticulation:articulationEnabled"
-INVERTED_GROUPS = "physxScene:invertCollisionGroupFilter"
 DEFORMABLE = re.compile("Deformable(?!.*Material)|Cloth")
 READERS = (PHYSX, NEWTON, MUJOCO)
 
@@ -94,6 +100,7 @@ class StageReader:
     def read(self, roots: Sequence[Any] = ()) -> Scene:
         """Of the whole stage, or of these prims and those below them."""
         top = Context(engine=self.scene.read_as)
+        doubles = top.reads_with(Trait.DOUBLES_GROUP_COLLIDERS)
         stack = [
             (prim, top) for prim in reversed(roots or top.children(self.stage.GetPseudoRoot()))
         ]
@@ -112,7 +119,7 @@ class StageReader:
                 context = attributes.context
             elif self.animated:
                 self.scene.unexamined += carrying_motion(attributes)
-            if context.group and kind in SHAPE_TYPES and schema.COLLISION not in apis:
+            if context.group and kind in SHAPE_TYPES and (doubles or schema.COLLISION not in apis):
                 self.add_to_group(attributes, context.group)
             if schema.PHYSICS_BINDING in attributes.authored:
                 self.links.bindings.append(attributes)
@@ -150,6 +157,7 @@ class StageReader:
         if is_linked and attributes.apis.isdisjoint(ROLES):
             return
         entities = self.add_entities(attributes)
+        note_newton_fallbacks(attributes)
         if not is_linked:  # or else it is finished after the walk
             blamed = next(iter(entities.values()), None)
             self.scene.read_issues += attributes.issues_of(blamed)
@@ -161,12 +169,10 @@ class StageReader:
         inertial = read_mass(attributes, self.animated)
         if attributes.kind == "PhysicsScene":
             scene.worlds.append(world := read_world(attributes, scene.up))
-            self.links.mujoco_degrees = attributes.get("mjc:compiler:angle", str) != "radian"
-            self.links.inverts_groups |= attributes.flag(INVERTED_GROUPS, False)
-            attributes.put_back(INVERTED_GROUPS)  # `diff` compares the standard reading only
+            self.links.options = read_options(attributes)
             entities["scene"] = world
         if schema.MATERIAL in apis:
-            settings = attributes.settings("physics:", "newton:", "mjc:")
+            settings = attributes.settings("physics:", "physxMaterial:", "newton:", "mjc:")
             settings += material_density(attributes)
             scene.materials.append(material := Material(**attributes.identity(), settings=settings))
             entities["material"] = material

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from rigidlint.scene import Dialect, JointKind, Parameter, Quantity, Remedies
 from rigidlint.scene.engines import NEWTON, PHYSX
+from rigidlint_adapters.common import actuators, mujoco_fields
 from rigidlint_adapters.common import parameters as common
-from rigidlint_adapters.common.actuators import ACTUATOR_FIELDS
 
 PHYSICS_PREFIXES = ("physics", "physx", "newton", "mjc", "drive:", "limit:")
 ENGINES = {"physx": "PhysX", "newton": "Newton", "mjc": "MuJoCo", "urdf": "URDF"}
@@ -20,6 +20,8 @@ MASS = "PhysicsMassAPI"
 MATERIAL = "PhysicsMaterialAPI"
 ARTICULATION = "PhysicsArticulationRootAPI"
 FILTERED_PAIRS = "PhysicsFilteredPairsAPI"
+SITES = ("MjcSiteAPI", "NewtonSiteAPI")
+ACTUATOR, TENDON = "MjcActuator", "MjcTendon"
 
 # With their vendor's plugin, these bring core schemas with them.
 IMPLIED = {
@@ -117,6 +119,15 @@ _FIELDS = {
     "newton:timeStepsPerSecond": Field(_ranged(Quantity.STEP_RATE, 1)),
     "newton:contactMargin": Field(_ranged(Quantity.CONTACT_MARGIN), length=1),
     "newton:contactGap": Field(_ranged(Quantity.CONTACT_GAP, 0, inf, -inf), length=1),
+    "newton:maxHullVertices": Field(_ranged(Quantity.HULL_CORNERS, 0, inf, -1)),
+    "newton:contactStiffness": Field(_ranged(Quantity.CONTACT_STIFFNESS, 0, inf, -inf), mass=1),
+    "newton:contactDamping": Field(_ranged(Quantity.CONTACT_DAMPING, 0, inf, -inf), mass=1),
+    "physxMaterial:compliantContactStiffness": Field(_ranged(Quantity.CONTACT_STIFFNESS), mass=1),
+    "physxMaterial:compliantContactDamping": Field(_ranged(Quantity.CONTACT_DAMPING), mass=1),
+    "physxMaterial:frictionCombineMode": Field(Parameter(Quantity.FRICTION_COMBINATION)),
+    "physxMaterial:restitutionCombineMode": Field(Parameter(Quantity.RESTITUTION_COMBINATION)),
+    "mjc:body:gravcomp": Field(Parameter(Quantity.GRAVITY_COMPENSATION)),
+    "mjc:gravcomp": Field(Parameter(Quantity.GRAVITY_COMPENSATION)),
     "newton:torsionalFriction": Field(common.TORSIONAL_FRICTION),
     "newton:rollingFriction": Field(common.ROLLING_FRICTION),
     "newton:kamino:constraints:alpha": Field(_ranged(Quantity.KAMINO_ALPHA, 0, 1)),
@@ -159,7 +170,6 @@ _AXIS_FIELDS = {
     "mjc:stiffness": AxisField(common.SPRING, 1, -1, in_degrees=False),
     "mjc:armature": AxisField(common.ARMATURE, 1, -1, in_degrees=False),
     "mjc:frictionloss": AxisField(common.FRICTION, 1),
-    "mjc:actuatorfrcrange:max": AxisField(common.EFFORT_LIMIT, 1),
     "urdf:limit:effort": AxisField(common.EFFORT_LIMIT, 1),
 }
 AXIS_FIELDS = {
@@ -183,7 +193,22 @@ SPRING_REST = "mjc:springref"
 MIMIC_RATIO, MIMIC_OFFSET = "newton:mimicCoef1", "newton:mimicCoef0"
 FILTER_TARGETS = "physics:filteredPairs"
 PHYSICS_BINDING = "material:binding:physics"
+EFFORT_RANGE = {  # its larger end, and its middle
+    "mjc:actuatorfrcrange:max": _owned("mjc", common.EFFORT_LIMIT),
+    "mjc:actuatorfrcrange:min": _owned("mjc", common.EFFORT_OFFSET),
+}
+# MuJoCo's own tables, by the prefix of their names.
+MUJOCO_TABLES = (
+    ("mjc:option:", mujoco_fields.OPTION_FIELDS),
+    ("mjc:flag:", mujoco_fields.FLAG_FIELDS),
+    ("mjc:", mujoco_fields.CONTACT_FIELDS),
+    ("mjc:", mujoco_fields.JOINT_FIELDS | mujoco_fields.EQUALITY_FIELDS),
+    ("mjc:", mujoco_fields.TENDON_FIELDS),
+    ("mjc:", mujoco_fields.ACTUATOR_FIELDS),
+    ("mjc:", actuators.DRIVE_FIELDS | {"ref": actuators.ZERO}),
+)
 SINGLE_FIELDS = {
+    **EFFORT_RANGE,
     GRAVITY: common.GRAVITY,
     NO_GRAVITY: common.FALLS,
     DRIVE_TYPE: DRIVES_ACCELERATION,
@@ -206,7 +231,11 @@ DIALECT = Dialect(
         *((name, field.parameter) for name, field in (DRIVE_FIELDS | AXIS_FIELDS).items()),
         *((name, field.parameter) for name, field in PHYSX_AXIS_FIELDS.items()),
         *SINGLE_FIELDS.items(),
-        *ACTUATOR_FIELDS.items(),
+        *(
+            (prefix + name, _owned(prefix, parameter))
+            for prefix, table in MUJOCO_TABLES
+            for name, parameter in table.items()
+        ),
     ],
     joint_kinds=JOINT_KINDS.values(),
     remedies=Remedies(

@@ -1,12 +1,42 @@
 """A PhysicsScene: gravity and the solvers' settings."""
 
+from collections.abc import Sequence
 from math import hypot, inf
+from typing import NamedTuple
 
-from rigidlint.scene import Quantity, Setting, Value, Vector, World
+from pxr import Vt
+
+from rigidlint.scene import Quantity, Setting, Trait, Value, Vector, World
 from rigidlint.scene.graph import EARTH
+from rigidlint_adapters.common.mujoco_fields import FLAG_FIELDS, OPTION_FIELDS
 from rigidlint_adapters.common.parameters import STEP_RATE
+from rigidlint_adapters.common.switches import SWITCHES
 from rigidlint_adapters.usd.attributes import Attributes
+from rigidlint_adapters.usd.mujoco_values import MujocoValues
 from rigidlint_adapters.usd.schema import GRAVITY
+
+INVERTED_GROUPS = "physxScene:invertCollisionGroupFilter"
+
+
+class Options(NamedTuple):
+    """What a PhysicsScene says about how other prims are to be read."""
+
+    inverts_groups: bool = False  # for PhysX
+    mujoco_degrees: bool = True  # whether the angles that MuJoCo compiles are in degrees
+    flags_off: Sequence[str] = ()
+    actuator_groups_off: Sequence[int] = ()
+
+
+def read_options(attributes: Attributes) -> Options:
+    inverts_groups = attributes.flag(INVERTED_GROUPS, False)
+    attributes.put_back(INVERTED_GROUPS)  # `diff` compares the standard reading only
+    flags = SWITCHES if attributes.context.reads_with(Trait.OBEYS_FLAGS) else ()
+    return Options(
+        inverts_groups,
+        attributes.get("mjc:compiler:angle", str) != "radian",
+        [flag for flag in flags if not attributes.flag(f"mjc:flag:{flag}", True)],
+        list(attributes.get("mjc:option:actuatorgroupdisable", Vt.IntArray, ())),
+    )
 
 
 def read_gravity(attributes: Attributes, up: Vector) -> Value[Vector]:
@@ -28,6 +58,8 @@ def read_gravity(attributes: Attributes, up: Vector) -> Value[Vector]:
 
 def read_world(attributes: Attributes, up: Vector) -> World:
     settings = attributes.settings("physxScene:", "newton:", "mjc:option:")
+    settings += MujocoValues(attributes, "mjc:option:").settings(OPTION_FIELDS)
+    settings += MujocoValues(attributes, "mjc:flag:").settings(FLAG_FIELDS)
     world = World(
         **attributes.identity(),
         gravity=read_gravity(attributes, up),

@@ -147,7 +147,9 @@ class SceneBuilder:
         if not entity.world:
             detail = "It is in no RigidBodyCollection, so it is never simulated."
             self.scene.read_issues.append(
-                ReadIssue(ReadIssueKind.LEFT_OUT, entity, detail, "list it in one.")
+                ReadIssue(
+                    ReadIssueKind.LEFT_OUT, entity, detail, "list it in one.", shared_cause=detail
+                )
             )
 
     def add_world(self, node: Node) -> list[Node]:

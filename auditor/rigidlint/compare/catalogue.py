@@ -61,8 +61,12 @@ _RULES: dict[str, tuple[Severity, str]] = {
     ),
     "drive-changed": (
         "error",
-        "A joint's gains, damping, friction, armature, limits on effort and speed, or mimic differ."
+        "A joint's gains, losses, limits on effort and speed, mimic or actuators differ."
         "\n\nValues that survive only in one engine's attributes are a warning.",
+    ),
+    "tendon-changed": (
+        "error",
+        "A tendon was lost or added, or has another path, spring, damper, range or coupling.",
     ),
     "contact-changed": (
         "warning",

@@ -74,6 +74,16 @@ class JointGraph:
         held += [j.bodies[0] for j in self.joints if is_weld(j) and None in bodies_of(j)]
         return {None, *(self.welds[body] for body in held)}
 
+    @cached_property
+    def neighbours(self) -> dict[Node, set[Node]]:
+        """For each welded group, those that a joint ties it to."""
+        found = defaultdict(set)
+        for joint in self.joints:
+            first, second = (self.welds[body] for body in bodies_of(joint))
+            found[first].add(second)
+            found[second].add(first)
+        return found
+
     def moves(self, body: Node) -> bool:
         return self.welds[body] not in self.anchored
 
@@ -123,6 +133,11 @@ class JointGraph:
             if len(bodies := [body for body in joint.bodies if body.enabled]) == 1:
                 found[self.trees[bodies[0]]].append(joint)
         return dict(found)
+
+    def would_close_loop(self, joint: Joint) -> bool:
+        """Whether the tree joints connect its two sides already."""
+        trees = {self.trees[body] for body in joint.bodies}
+        return len(trees) == 1 and (len(joint.bodies) == 2 or trees <= self.world_joints.keys())
 
     @cached_property
     def welded_groups(self) -> dict[Node, list[Body]]:

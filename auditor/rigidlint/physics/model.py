@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rigidlint.physics import drives, inertia, joints
+from rigidlint.physics import drives, inertia, joints, stability
 from rigidlint.physics.arrays import SceneArrays
 from rigidlint.physics.envelopes import Envelopes
 from rigidlint.physics.masses import Masses
@@ -14,6 +14,8 @@ from rigidlint.physics.overlap import Overlap, OverlapSearch
 from rigidlint.physics.solids import OUTLINE, Solids
 from rigidlint.scene import Axis, Body, Collider, Geometry, Joint, Quantity, Vector
 from rigidlint.scene.poses import unit
+
+LIGHT = 0.01  # kg. No heavier body of any real density has a moment under 1e-10 kg·m²
 
 
 class Physics(SceneArrays):
@@ -39,6 +41,25 @@ class Physics(SceneArrays):
     def loads(self, axes: list[tuple[Joint, Axis]]) -> Iterator[drives.Load]:
         return drives.loads(self.masses, axes) if axes else iter(())
 
+    def diverging_gains(self, step: float) -> Iterator[tuple[drives.Load, stability.Gain]]:
+        """For an engine that steps gains explicitly. Coupled joints are not judged."""
+        scene, gains = self.scene, stability.gains_by_axis(self.scene)
+        for world in scene.worlds[:1]:
+            is_known = world.amount(Quantity.INTEGRATOR) in stability.KNOWN_INTEGRATORS
+            if not is_known or stability.is_steadied_unseen(scene, world):
+                return
+            axes = [
+                (joint, axis)
+                for joint, axis in self.frames.axes
+                if joint.enabled and joint not in self.graph.coupled
+                if any(stability.is_explicit(gain, world) for gain in gains[axis])
+            ]
+            for load in self.loads(axes):
+                if worst := stability.worst_if_diverging(
+                    gains[load.axis], load.inertia, step, world
+                ):
+                    yield load, worst
+
     @staticmethod
     def effect(axis: Axis, *quantities: Quantity) -> drives.Effective:
         """What an axis's settings of these quantities combine to."""
@@ -49,6 +70,17 @@ class Physics(SceneArrays):
         if len(self.graph.welded_to(body)) == 1:
             return False
         return not any(inertia.flaws_among(self.masses.of_welded_group(body).inertia, tolerance))
+
+    def slight_inertias(self, largest: float) -> Iterator[tuple[Body, Vector]]:
+        """The moving bodies whose welded group has no moment above this, with their own moments."""
+        masses, graph = self.masses, self.graph
+        light = [
+            b for b in self.scene.bodies if 0 < masses.per_welded_group[graph.welds[b]] < LIGHT
+        ]
+        light = [body for body in light if graph.moves(body)]
+        for body, tensor in zip(light, masses.resolve(light).inertia if light else ()):
+            if np.trace(tensor) < 3 * largest > np.trace(masses.of_welded_group(body).inertia[0]):
+                yield body, tuple(np.linalg.eigvalsh(tensor).tolist())
 
     def misfits(self) -> Iterator[tuple[Collider, float]]:
         """How far each collider's surface is from its visual's, as a share of its size."""

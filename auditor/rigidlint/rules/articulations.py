@@ -30,10 +30,13 @@ BALL_JOINT = """...
 def refused_members(scene: Scene, physics: Physics) -> Faults:
     for joint in physics.graph.joints if scene.articulations else ():
         if joint.kind == "distance" and not joint.closes_loop:
+            engines = in_articulation(scene, physics, joint, Trait.REFUSES_DISTANCE_LINKS)
+            if physics.graph.would_close_loop(joint):
+                engines += in_articulation(scene, physics, joint, Trait.REFUSES_DISTANCE_LOOPS)
             yield from breaking(
-                in_articulation(scene, physics, joint, Trait.REFUSES_DISTANCE_LINKS),
+                engines,
                 joint,
-                "It is a distance joint on an articulation. {} logs an error and leaves it out.",
+                "It is a distance joint on an articulation, which is refused in {}.",
                 "exclude the joint from the articulation.",
             )
         for body in (body for body in joint.bodies if body.kind == "kinematic"):
@@ -58,7 +61,8 @@ def articulation_invalid(scene: Scene, physics: Physics) -> Faults:
     """Articulation roots are nested, share a jointed group, or lie on a disabled body.
 
     Several robots in one scene are fine. PhysX also refuses a kinematic body in an articulation,
-    as Newton does below the root, and a distance joint that is not excluded from it.
+    as Newton does below the root, and a distance joint that is not excluded from it, as Newton
+    does where that closes a loop.
     """
     yield from refused_members(scene, physics)
     rivals = {}

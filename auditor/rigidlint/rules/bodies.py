@@ -23,7 +23,7 @@ from rigidlint.rules.examples import (
 from rigidlint.rules.mass import SIZE_IN_DOUBT
 from rigidlint.rules.rule import rule
 from rigidlint.rules.shared import out_of_range, reported
-from rigidlint.scene import Body, Collider, Entity, ReadIssueKind, Scene
+from rigidlint.scene import Body, Collider, Entity, ReadIssueKind, Scene, Trait, path_of
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -75,7 +75,13 @@ def half_jointed(scene: Scene) -> set[Body]:
     usd(BALL, ""),
     x3d_adding("Ball", 'enabled="%"', "false", "true"),
     peers=("RB.013",),
-    yields_to=("reference-unresolved", "collider-unsupported", "field-invalid", "node-misplaced"),
+    yields_to=(
+        "reference-unresolved",
+        "collider-unsupported",
+        "field-invalid",
+        "node-misplaced",
+        "not-simulated",
+    ),
 )
 def body_without_collider(scene: Scene, physics: Physics) -> Faults:
     """A dynamic body owns no enabled collider.
@@ -208,7 +214,14 @@ def body_parameter_range(scene: Scene, physics: Physics) -> Faults:
 
 
 def overlap_hint(physics: Physics, *colliders: Collider) -> str:
-    solids = physics.solids
+    solids, graph = physics.solids, physics.graph
+    first, second = (graph.welds[collider.body] for collider in colliders)
+    engines = physics.scene.engines_with(Trait.COLLIDES_WITH_FIXED_PARENT)
+    if engines and second and second in graph.anchored and second in graph.neighbours[first]:
+        return (
+            f"{names_of(engines)} lets a body touch a parent that is fixed to the world: exclude "
+            "the pair, or give the base a free joint if it is meant to move."
+        )
     for collider in colliders:
         row = physics.row[collider]
         if (
@@ -241,7 +254,8 @@ def bodies_overlap(
     contactSurfaceThickness. Filtered pairs, collision groups, disabled self-collision and pairs
     that cannot move are left out, as are the pairs that each engine filters for a joint. A hull
     never stands in for a concave shape, so the depth given for one is a lower bound. In a heap, a
-    few overlaps per body are listed. Under 2 mm within one mechanism, it is an info.
+    few overlaps per body are listed. A mechanism's overlaps with itself, or with one other
+    thing, are reported together. Under 2 mm within one mechanism, it is an info.
     """
     excused = half_jointed(scene)
     unopened = [issue for issue in scene.read_issues if issue.kind is ReadIssueKind.UNOPENED]
@@ -249,7 +263,9 @@ def bodies_overlap(
         if first.body in excused or second.body in excused:
             continue
         other = second.body or second
-        is_inner = physics.graph.mechanisms[first.body] is physics.graph.mechanisms[second.body]
+        mechanism = physics.graph.mechanisms[first.body]
+        is_inner = mechanism is physics.graph.mechanisms[second.body]
+        hint = overlap_hint(physics, first, second)
         # The articulation that turns self-collision off may be in what was not read.
         is_rootless = is_inner and not physics.graph.articulation_of(first.body)
         unread = [
@@ -262,8 +278,11 @@ def bodies_overlap(
             first.body or first,
             f"It starts {length(found)} inside {other.name}. {solver} will push them apart in "
             "the first steps.",
-            overlap_hint(physics, first, second),
+            hint,
             severity="info" if is_inner and found < SLIGHT_SELF_OVERLAP else None,
+            shared_cause=f"{path_of(mechanism)} in {hint if is_inner else other.path}"
+            if first.body in physics.graph.jointed
+            else None,
             engines=engines,
             related=(other,),
             rests_on=(first, second, *filter(None, (first.body, second.body)), *unread),

@@ -194,7 +194,7 @@ def collider_concave_dynamic(scene: Scene, physics: Physics) -> Faults:
                 engines,
                 collider,
                 "It is a triangle mesh on a dynamic body. {} swaps in its convex hull, which "
-                "fills every hollow.",
+                "fills any hollow.",
                 scene.dialect.remedies.convex_mesh,
                 collider.approximation,
             )

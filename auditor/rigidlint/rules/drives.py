@@ -19,7 +19,17 @@ from rigidlint.rules.joint_ranges import slack
 from rigidlint.rules.joints import joint_rule
 from rigidlint.rules.mass import MASS_IN_DOUBT
 from rigidlint.rules.shared import DEFAULT_TIME_STEP, reported
-from rigidlint.scene import Axis, Body, Joint, Quantity, ReadIssueKind, Scene, first_value
+from rigidlint.scene import (
+    Axis,
+    Body,
+    Engines,
+    Joint,
+    Quantity,
+    ReadIssueKind,
+    Scene,
+    Trait,
+    first_value,
+)
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -30,8 +40,6 @@ STIFFNESS_INFO = 10.0
 STIFFNESS = "float drive:angular:physics:stiffness = %"
 DRIVEN = applying("PhysicsDriveAPI:angular")
 GAINS_IN_DOUBT = ("joint-parameter-range", "joint-axis-invalid", "inertia-invalid", *MASS_IN_DOUBT)
-STIFFNESSES = (Quantity.STIFFNESS, Quantity.SPRING)
-DAMPINGS = (Quantity.DRIVE_DAMPING, Quantity.DAMPING)
 
 
 def time_step(scene: Scene) -> float:
@@ -48,37 +56,27 @@ def axes_with(physics: Physics, quantities: Collection[Quantity]) -> list[tuple[
     ]
 
 
-def diverging_gains(scene: Scene, physics: Physics, explicit: Collection[Quantity]) -> Faults:
-    """A step h is stable while h²k + 2h(explicit - implicit damping) < 4I.
-
-    I is taken with the other joints held, which can only overstate what is stable.
-    """
-    step, coupled = time_step(scene), physics.graph.coupled
-    axes = [(joint, axis) for joint, axis in axes_with(physics, explicit) if joint not in coupled]
-    for joint, axis, inertia, _ in physics.loads(axes):
-        amount = {q: physics.effect(axis, q).amount for q in (*STIFFNESSES, *DAMPINGS)}
-        terms = {q: step**2 * amount[q] for q in STIFFNESSES}
-        terms |= {q: 2 * step * amount[q] * (1 if q in explicit else -1) for q in DAMPINGS}
-        inertia += physics.effect(axis, Quantity.ARMATURE).amount
-        if inertia > 0 and sum(terms.values()) > 4 * inertia:
-            worst = max(terms, key=terms.__getitem__)
-            gain = physics.effect(axis, worst).settings[0].value
-            efforts = physics.effect(axis, Quantity.MAX_FORCE, Quantity.EFFORT_LIMIT)
-            is_bounded = efforts.amount < inf and worst is not Quantity.SPRING
-            outcome = "chatter at its force limit" if is_bounded else "diverge"
-            remedy = "use the implicitfast integrator" if worst in DAMPINGS else "add damping"
-            yield Fault(
-                joint,
-                f"{quote(gain)} is too high for an explicit step of {number(step * 1000, 3)} ms "
-                f"and an inertia of {number(inertia, 3)}. In {names_of(scene.engines)} it will "
-                f"{outcome}.",
-                f"lower it, {remedy}, add armature, or shorten the step.",
-                gain,
-                "warning",
-                engines=scene.engines,
-                breaks=not is_bounded,
-                shared_cause=joint.path,  # a ball has three axes
-            )
+def diverging_gains(scene: Scene, physics: Physics, engines: Engines) -> Faults:
+    step = time_step(scene)
+    for (joint, axis, inertia, _), gain in physics.diverging_gains(step):
+        efforts = physics.effect(axis, Quantity.MAX_FORCE, Quantity.EFFORT_LIMIT).amount
+        efforts = min(efforts, gain.owner.amount(Quantity.FORCE_RANGE)[1])
+        is_bounded = efforts < inf and gain.quantity in (Quantity.STIFFNESS, Quantity.DRIVE_DAMPING)
+        outcome = "chatter at its force limit" if is_bounded else "diverge"
+        remedy = "use the implicitfast integrator" if gain.is_damping else "add damping"
+        moved = "" if gain.owner is joint else f" at {joint.name}"
+        yield Fault(
+            gain.owner,
+            f"{quote(gain.value)} is too high for an explicit step of {number(step * 1000, 3)} ms "
+            f"and an inertia of {number(inertia, 3)}{moved}. In {names_of(engines)} it will "
+            f"{outcome}.",
+            f"lower it, {remedy}, add armature, or shorten the step.",
+            gain.value,
+            "warning",
+            engines=engines,
+            breaks=not is_bounded,
+            shared_cause=gain.owner.path,  # a ball has three axes, and a tendon several joints
+        )
 
 
 @joint_rule(
@@ -97,14 +95,15 @@ def drive_too_stiff(
 ) -> Faults:
     """A drive or spring is too stiff for what it moves, for the time step and for the integrator.
 
-    MuJoCo steps stiffness explicitly, and under Euler also an actuator's damping. A gain that
-    diverges there is an error, or a warning if a force limit turns that into chatter. RK4, tendons
-    and coupled joints are not judged. PhysX holds any gain. There the measure is sqrt(stiffness /
-    driven inertia) times the step, which is 1/60 s if the scene gives none, and above `info-above`
-    the joint is as good as rigid.
+    MuJoCo steps stiffness explicitly; under Euler also the damping of actuators and tendons, and
+    under RK4 all damping. A gain that diverges there is an error, or a warning if a force limit
+    turns that into chatter. Coupled joints and tendons through sites are not judged. PhysX holds
+    any gain. There the measure is sqrt(stiffness / driven inertia) times the step, which is 1/60 s
+    if the scene gives none, and above `info-above` the joint is as good as rigid.
     """
-    if explicit := [quantity for world in scene.worlds for quantity in world.explicit_gains]:
-        yield from diverging_gains(scene, physics, explicit)
+    engines = scene.engines_with(Trait.STEPS_GAINS_EXPLICITLY)
+    if engines and scene.worlds:
+        yield from diverging_gains(scene, physics, engines)
         return
     step = time_step(scene)
     for joint, axis, inertia, _ in physics.loads(axes_with(physics, [Quantity.STIFFNESS])):
@@ -189,12 +188,24 @@ def drive_too_weak(scene: Scene, physics: Physics) -> Faults:
         pull = float(leverage @ (world.gravity.si if world else scene.default_gravity))
         limits = physics.effect(axis, Quantity.MAX_FORCE, Quantity.EFFORT_LIMIT)
         needed = abs(pull) - physics.effect(axis, Quantity.FRICTION).amount
-        if needed > limits.amount > 0 and not rests_on_stop(physics, axis, pull):
+        # A lopsided range reaches less far on one side: its larger end, less twice its middle.
+        offset = physics.effect(axis, Quantity.EFFORT_OFFSET).amount
+        available = limits.amount - 2 * abs(offset) * (offset * pull > 0)
+        if (
+            needed > max(available, 0)
+            and limits.amount > 0
+            and not rests_on_stop(physics, axis, pull)
+        ):
             limit = min((setting.value for setting in limits.settings), key=lambda value: value.si)
+            given = (
+                quote(limit)
+                if available == limits.amount
+                else f"it gives {number(max(available, 0), 3)} that way"
+            )
             yield Fault(
                 joint,
                 f"It takes {number(needed, 3)} {'N·m' if axis.motion == 'turn' else 'N'} to hold "
-                f"its start pose against gravity, but {quote(limit)}. It will sag.",
+                f"its start pose against gravity, but {given}. It will sag.",
                 "raise the limit, or check the masses beyond the joint.",
                 limit,
             )

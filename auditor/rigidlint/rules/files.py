@@ -69,7 +69,8 @@ def setting_ignored(scene: Scene, physics: Physics) -> Faults:
     That is a PhysX attribute without its schema, a LimitAPI that does not fit its joint, a binding
     or a filtered pair that leads to nothing physical, a second collision group, or an opinion under
     an instance. PhysX also ignores break forces, soft limits and collisionEnabled on the joints of
-    an articulation, and PhysxJointAxisAPI on any other.
+    an articulation, and PhysxJointAxisAPI on any other. Newton passes over a tensor or a distance
+    field's resolution that does not fit. An actuator or a tendon may name nothing to act on.
     """
     yield from reported(scene, ReadIssueKind.NO_EFFECT)
     yield from reported(scene, ReadIssueKind.LITTLE_EFFECT, "info")
@@ -94,10 +95,11 @@ def setting_ignored(scene: Scene, physics: Physics) -> Faults:
 
 @file_rule("warning", urdf(' effort="30"', ""), yields_to=("field-invalid", "joint-body-missing"))
 def file_refused(scene: Scene, physics: Physics) -> Faults:
-    """ROS refuses a URDF that other readers accept, or drops a part of it.
+    """One engine refuses a file that others accept, or drops a part of it.
 
-    Its parser, urdfdom, needs one root link, unique joint names, a limit with effort and velocity
-    on revolute and prismatic joints, and all six entries of an inertia, among others.
+    ROS's parser, urdfdom, needs one root link, unique joint names, a limit with effort and velocity
+    on revolute and prismatic joints, and all six entries of an inertia, among others. Newton needs
+    each of its actuators to name a joint with one freedom.
     """
     # A joint with a wrong link leaves the right one without a parent.
     broken = [fault.entity for fault in reported(scene, ReadIssueKind.BAD_JOINT_TARGET)]

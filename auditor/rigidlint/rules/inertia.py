@@ -7,8 +7,8 @@ from math import hypot, isfinite
 from typing import TYPE_CHECKING
 
 from rigidlint.findings.faults import Fault, Faults
-from rigidlint.findings.wording import length, number, plural, quote
-from rigidlint.rules.examples import LINK, usd_adding, x3d_adding
+from rigidlint.findings.wording import length, names_of, number, plural, quote
+from rigidlint.rules.examples import LINK, PARTS, usd, usd_adding, x3d_adding
 from rigidlint.rules.mass import MASS_IN_DOUBT, inertials, mass_rule
 from rigidlint.rules.shared import breaking
 from rigidlint.scene import Body, Scene, Trait, Vector
@@ -27,12 +27,22 @@ GYRATION_LOWEST = 0.03
 GYRATION_HIGHEST = 2.0
 # Colliders are coarse, so a true centre can lie a little outside them.
 CENTER_MARGIN = 0.1
+SLIGHT_MARGIN = 0.2
+# In kg·m². Newton adds the second to all moments where one is under the first.
+NEWTON_FLOOR, NEWTON_RAISE = 1e-10, 1e-6
+NEWTON_LEAST_SHARE = 1e-6  # or where one is under this share of the largest
 
 FLAWS = {
     "not positive": "each must be above 0",
     "triangle": "the largest exceeds the sum of the others",
 }
 INERTIA = "float3 physics:diagonalInertia = (%)\nquatf physics:principalAxes = (1, 0, 0, 0)"
+GRAIN = """def Sphere "Grain" (apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI"])
+{
+    double radius = %
+    double3 xformOp:translate = (1, 0, 0)
+    uniform token[] xformOpOrder = ["xformOp:translate"]
+}"""
 SOUND = "0.008, 0.008, 0.008"
 
 
@@ -204,6 +214,32 @@ def inertia_implausible(
 
 @mass_rule(
     "warning",
+    usd(PARTS, GRAIN.replace("%", "0.001"), GRAIN.replace("%", "0.01")),
+    yields_to=("inertia-invalid", "inertia-implausible", *MASS_IN_DOUBT),
+)
+def inertia_too_small(scene: Scene, physics: Physics) -> Faults:
+    """Newton replaces a tiny body's inertia with one that is far larger.
+
+    It adds 1e-6 kg·m² to each moment where the least is under 1e-10, or under a millionth of the
+    largest. That is reported where it adds a tenth to the largest moment of the welded group.
+    """
+    engines = scene.engines_with(Trait.RAISES_TINY_INERTIAS)
+    for body, moments in physics.slight_inertias(10 * NEWTON_RAISE) if engines else ():
+        if 0 < moments[0] < max(NEWTON_FLOOR, NEWTON_LEAST_SHARE * moments[2]):
+            hint = "model it larger or heavier, or weld it to its neighbour."
+            yield Fault(
+                body,
+                f"Its moments are {number(moments, 2)} kg·m². {names_of(engines)} adds "
+                f"{NEWTON_RAISE} to each, so it will turn too slowly.",
+                hint,
+                body.inertial.inertia,
+                engines=engines,
+                shared_cause=hint,
+            )
+
+
+@mass_rule(
+    "warning",
     usd_adding(LINK, "point3f physics:centerOfMass = (%, 0, 0)", "3", "0.03"),
     x3d_adding("Link", 'centerOfMass="% 0 0"', "3", "0.03"),
     yields_to=MASS_IN_DOUBT,
@@ -215,7 +251,7 @@ def center_of_mass_outside(
 
     It is outside the hull of the body's collision and visual geometry by over `margin` times
     that geometry's diagonal. Only dynamic bodies are judged, and welded ones only if their
-    group's centre lies outside the group too.
+    group's centre lies outside the group too. Within a fifth of that diagonal, it is an info.
     """
     bodies = [
         body
@@ -238,4 +274,5 @@ def center_of_mass_outside(
             f"{length(diagonal)} across. It will swing about a point in the air.",
             f"give the centre in the body's own frame and units.{middle}",
             body.inertial.center,
+            "info" if distance < SLIGHT_MARGIN * diagonal else None,
         )

@@ -107,6 +107,7 @@ def joint_pose_outside_limits(
                 limit,
                 "info" if axis.motion == "turn" and excess < radians(SLIGHT_ANGLE) else None,
                 rests_on=(joint, *joint.bodies),
+                shared_cause=shown(axis, excess),  # such as the four ankles of an ant
             )
 
 

@@ -103,6 +103,7 @@ def mass_unresolvable(scene: Scene, physics: Physics) -> Faults:
     massless if it is welded to one with mass; if it has a collider, it is a warning.
     """
     if scene.dialect.derives_mass:
+        grouped = {fault.within for fault in reported(scene, ReadIssueKind.GROUP_AS_SHAPE)}
         for body in underivable_bodies(scene, physics):
             yield Fault(
                 body,
@@ -110,6 +111,11 @@ def mass_unresolvable(scene: Scene, physics: Physics) -> Faults:
                 "do not count. Engines give it 0 or 1 kg, or refuse it.",
                 "author a mass above 0, or give it a solid collider.",
                 severity=None if body.kind == "dynamic" else "warning",
+                yields_to=(
+                    "reference-unresolved",
+                    "field-invalid",
+                    *["collider-unsupported"] * (body in grouped),
+                ),
             )
     elif scene.dialect.zero_mass == "massless":
         for body in massless_links(scene, physics):

@@ -74,7 +74,7 @@ def in_articulation(scene: Scene, physics: "Physics", joint: Joint, trait: Trait
 
 def setting_lists(scene: Scene) -> Iterator[tuple[Entity, list[Setting]]]:
     groups = (scene.worlds, scene.bodies, scene.colliders, scene.materials, scene.articulations)
-    for entities in (*groups, scene.joints):
+    for entities in (*groups, scene.joints, scene.actuators, scene.tendons, scene.contact_pairs):
         yield from ((entity, entity.settings) for entity in entities if entity.settings)
     for joint in scene.joints:
         for axis in joint.axes:

@@ -1,5 +1,17 @@
 """The scene graph that every format becomes: plain records, in SI units."""
 
+from rigidlint.scene.bodies import (
+    TRIANGLES,
+    Approximation,
+    Body,
+    BodyKind,
+    Collider,
+    ContactPair,
+    Filter,
+    Inertial,
+    Material,
+    World,
+)
 from rigidlint.scene.dialect import Dialect, Remedies
 from rigidlint.scene.engines import Engine, Engines, Trait
 from rigidlint.scene.formats import (
@@ -9,33 +21,23 @@ from rigidlint.scene.formats import (
     Reading,
     UnreadableError,
 )
-from rigidlint.scene.graph import (
-    TRIANGLES,
-    Approximation,
+from rigidlint.scene.graph import Scene, Unexamined
+from rigidlint.scene.joints import (
     Articulation,
     Attachment,
     Axis,
-    Body,
-    BodyKind,
-    Collider,
     Command,
-    ContactPair,
     Feature,
-    Filter,
-    Inertial,
     Joint,
     JointKind,
     Keyframe,
-    Material,
     Mimic,
     Motion,
-    Scene,
-    Unexamined,
-    World,
 )
 from rigidlint.scene.quantities import Parameter, Quantity, Topic
 from rigidlint.scene.read_issues import ReadIssue, ReadIssueKind
-from rigidlint.scene.shapes import ROUND_KINDS, Faces, Geometry, Mesh, Shape, ShapeKind
+from rigidlint.scene.shapes import ROUND_KINDS, Faces, Geometry, HeightField, Mesh, Shape, ShapeKind
+from rigidlint.scene.transmissions import Actuator, Site, Tendon, TendonStep
 from rigidlint.scene.values import (
     Array,
     Entity,
@@ -52,6 +54,7 @@ from rigidlint.scene.variants import Choice, VariantSet
 __all__ = [
     "ROUND_KINDS",
     "TRIANGLES",
+    "Actuator",
     "Approximation",
     "Array",
     "Articulation",
@@ -72,6 +75,7 @@ __all__ = [
     "Filter",
     "Format",
     "Geometry",
+    "HeightField",
     "Inertial",
     "InvalidValueError",
     "Joint",
@@ -94,6 +98,9 @@ __all__ = [
     "Setting",
     "Shape",
     "ShapeKind",
+    "Site",
+    "Tendon",
+    "TendonStep",
     "Topic",
     "Trait",
     "Unexamined",

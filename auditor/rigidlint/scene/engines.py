@@ -12,6 +12,7 @@ class Trait(Enum):
     REFUSES_KINEMATIC_ROOTS = auto()
     REFUSES_KINEMATIC_LINKS = auto()  # below the root
     REFUSES_DISTANCE_LINKS = auto()
+    REFUSES_DISTANCE_LOOPS = auto()
     REFUSES_PARALLEL_JOINTS = auto()
     REFUSES_WORLD_LOOPS = auto()
     REFUSES_REVERSED_JOINTS = auto()
@@ -32,15 +33,23 @@ class Trait(Enum):
     HULLS_MOVING_MESHES = auto()  # a triangle mesh on a dynamic body becomes its convex hull
     COARSENS_HULLS = auto()  # to a few dozen corners, and weighs those
     REFUSES_INVALID_LINKS = auto()  # even where the welded group's inertia is valid
+    RAISES_TINY_INERTIAS = auto()
     LIMITS_HULL_SHAPE = auto()  # a sliver cannot run on the GPU
     MERGES_WELDS = auto()  # a welded group is one body, also in who may touch whom
     COLLIDES_WITH_FIXED_PARENT = auto()  # a joint to what is fixed does not filter the pair
     TAKES_UNSET_FRICTION_AS_ZERO = auto()
 
+    # Stepping.
+    STEPS_GAINS_EXPLICITLY = auto()  # which ones depends on the integrator
+
     # Reading.
     IGNORES_GROUP_COLLIDERS = auto()  # the shapes below a group that is marked as a collider
+    DOUBLES_GROUP_COLLIDERS = auto()  # a shape below such a group that is a collider itself
     IGNORES_UNITS = auto()
     READS_ANY_PRECISION = auto()
+    READS_JOINT_ZERO = auto()  # limits count from it, and not from the start pose
+    READS_POLYNOMIAL_MIMICS = auto()
+    OBEYS_FLAGS = auto()  # that turn contact, limits and the like off for a whole scene
     REFUSES_LAX_FILES = auto()
 
 
@@ -80,17 +89,22 @@ PHYSX = _engine(
     Trait.LIMITS_HULL_SHAPE,
     Trait.TAKES_UNSET_FRICTION_AS_ZERO,
     Trait.READS_ANY_PRECISION,
+    Trait.DOUBLES_GROUP_COLLIDERS,
 )
 NEWTON = _engine(
     "newton",
     "Newton",
     Trait.REFUSES_KINEMATIC_LINKS,
+    Trait.REFUSES_DISTANCE_LOOPS,
     Trait.REFUSES_WORLD_LOOPS,
     Trait.REFUSES_REVERSED_JOINTS,
     Trait.MIMICS_NEED_ONE_FREEDOM,
     Trait.REFUSES_MIMIC_CHAINS,
+    Trait.RAISES_TINY_INERTIAS,
     Trait.IGNORES_GROUP_COLLIDERS,
     Trait.IGNORES_UNITS,
+    Trait.READS_JOINT_ZERO,
+    Trait.READS_POLYNOMIAL_MIMICS,
 )
 MUJOCO = _engine(
     "mujoco",
@@ -98,6 +112,10 @@ MUJOCO = _engine(
     Trait.MERGES_WELDS,
     Trait.COLLIDES_WITH_FIXED_PARENT,
     Trait.REFUSES_INVALID_LINKS,
+    Trait.STEPS_GAINS_EXPLICITLY,
+    Trait.READS_JOINT_ZERO,
+    Trait.READS_POLYNOMIAL_MIMICS,
+    Trait.OBEYS_FLAGS,
 )
 ROS = _engine("ros", "ROS", Trait.MERGES_WELDS, Trait.REFUSES_LAX_FILES)
 

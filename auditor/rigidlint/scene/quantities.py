@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from enum import StrEnum
 from math import inf, isfinite, nan
-from typing import Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 from msgspec import Struct
 
@@ -14,8 +14,8 @@ class Definition(Struct, frozen=True):
     topic: Topic
     unit: str = ""  # on a joint, that of a turn
     slide_unit: str = ""
-    type: "type[float] | type[bool] | type[tuple[float, ...]]" = float
-    default: float = 0.0  # what holds where it is left out, unless its format says otherwise
+    type: "type[float] | type[bool] | type[str] | type[tuple[float, ...]]" = float
+    default: Any = 0.0  # what holds where it is left out, unless its format says otherwise
     tuning: bool = False  # it changes how well motion is solved, not which motion is meant
     # For what acts on a freedom: how its values merge into one effect, and that effect's name
     # where several quantities share it. A spring and a position drive, for one, pull alike.
@@ -36,6 +36,25 @@ def _limiting(turn: str, slide: str, *, effect: str | None = None) -> Definition
 
 def _tuning(unit: str = "", *, default: float = nan) -> Definition:
     return Definition("solver", unit, default=default, tuning=True)
+
+
+def _word(topic: Topic, default: str, *, tuning: bool = False) -> Definition:
+    return Definition(topic, type=str, default=default, tuning=tuning)
+
+
+def _figures(topic: Topic, *default: float) -> Definition:
+    return Definition(topic, type=tuple, default=default)
+
+
+def _switch(*, tuning: bool = False) -> Definition:
+    """A solver's feature that is on unless it is turned off."""
+    return Definition("solver", type=bool, default=True, tuning=tuning)
+
+
+# A soft constraint gives way as a spring of some time constant and damping ratio does. Its
+# impedance is the share of it that is enforced: at least, at most, and how that rises with depth.
+USUAL_SOFTNESS = (0.02, 1.0)
+USUAL_IMPEDANCE = (0.9, 0.95, 0.001, 0.5, 2.0)
 
 
 class Quantity(StrEnum):
@@ -67,6 +86,7 @@ class Quantity(StrEnum):
     MOTOR_GAIN = "motor-gain", _acting("N·m", "N", signed=True)
     MOTOR_ANGLE = "motor-angle", _acting("rad", "m", signed=True)
     EFFORT_OFFSET = "effort-offset", _acting("N·m", "N", signed=True)  # of a lopsided range
+    DAMPING_RATIO = "damping-ratio", _acting()  # of a servo, in place of its damping
     BREAK_FORCE = "break-force", _limiting("N", "N")
     BREAK_TORQUE = "break-torque", _limiting("N·m", "N·m")
     DRIVES_ACCELERATION = "drives-acceleration", Definition("joint", type=bool, combine=sum)
@@ -89,17 +109,57 @@ class Quantity(StrEnum):
     STOP3_BOUNCE = "stop3-bounce", Definition("joint")
     STOP3_ERROR_CORRECTION = "stop3-error-correction", Definition("joint", tuning=True)
 
+    ZERO = "zero", _acting("rad", "m", signed=True)  # `Axis.zero`, where something uses it
+    COMPENSATES_BY_ACTUATOR = "compensates-by-actuator", Definition("joint", type=bool)
+    TORQUE_SCALE = "torque-scale", Definition("joint", "m", default=1.0)  # of a soft weld
+
+    # The stops and the friction of a joint or a tendon.
+    LIMIT_MARGIN = "limit-margin", Definition("joint")
+    LIMIT_SOFTNESS = "limit-softness", _figures("joint", *USUAL_SOFTNESS)
+    LIMIT_IMPEDANCE = "limit-impedance", _figures("joint", *USUAL_IMPEDANCE)
+    FRICTION_SOFTNESS = "friction-softness", _figures("joint", *USUAL_SOFTNESS)
+    FRICTION_IMPEDANCE = "friction-impedance", _figures("joint", *USUAL_IMPEDANCE)
+
+    # Actuators and tendons.
+    GEAR = "gear", _figures("joint", 1.0)
+    GAIN_KIND = "gain-kind", _word("joint", "fixed")
+    GAIN = "gain", _figures("joint", 1.0)
+    BIAS_KIND = "bias-kind", _word("joint", "none")
+    BIAS = "bias", _figures("joint")
+    DYNAMICS_KIND = "dynamics-kind", _word("joint", "none")
+    DYNAMICS = "dynamics", _figures("joint", 1.0)
+    CONTROL_RANGE = "control-range", _figures("joint", -inf, inf)
+    FORCE_RANGE = "force-range", _figures("joint", -inf, inf)
+    ACTIVATION_RANGE = "activation-range", _figures("joint", -inf, inf)
+    LENGTH_RANGE = "length-range", _figures("joint", -inf, inf)
+    REST_LENGTH = "rest-length", _figures("joint")  # the range in which a spring is slack
+    CRANK_LENGTH = "crank-length", Definition("joint", "m")
+    ACTS_EARLY = "acts-early", Definition("joint", type=bool)
+    IN_PARENT_FRAME = "in-parent-frame", Definition("joint", type=bool)
+
     # Contact.
     STATIC_FRICTION = "static-friction", Definition("material")
     DYNAMIC_FRICTION = "dynamic-friction", Definition("material")
     TORSIONAL_FRICTION = "torsional-friction", Definition("material", "m", default=0.005)
     ROLLING_FRICTION = "rolling-friction", Definition("material", "m", default=0.0001)
+    PAIR_FRICTION = "pair-friction", _figures("material", 1.0, 1.0, 0.005, 0.0001, 0.0001)
     RESTITUTION = "restitution", Definition("material")
     BOUNCE_SPEED = "bounce-speed", Definition("material", "m/s")
     CONTACT_FORCE_MIX = "contact-force-mix", Definition("material")
     CONTACT_ERROR_CORRECTION = "contact-error-correction", Definition("material")
     SLIP = "slip", Definition("material", type=tuple)
     SURFACE_SPEED = "surface-speed", Definition("material", "m/s", type=tuple)
+    FRICTION_COMBINATION = "friction-combination", _word("material", "average")
+    RESTITUTION_COMBINATION = "restitution-combination", _word("material", "average")
+    CONTACT_STIFFNESS = "contact-stiffness", Definition("material", "N/m")
+    CONTACT_DAMPING = "contact-damping", Definition("material", "N·s/m")
+    # 1 has no friction, 3 has sliding friction, 4 adds torsional and 6 rolling friction.
+    CONTACT_DIMENSIONS = "contact-dimensions", Definition("material", default=3)
+    CONTACT_PRIORITY = "contact-priority", Definition("material")  # the higher one's settings hold
+    CONTACT_WEIGHT = "contact-weight", Definition("material", default=1.0)  # when two are mixed
+    SOFTNESS = "softness", _figures("material", *USUAL_SOFTNESS)  # also of a mimic or a loop
+    IMPEDANCE = "impedance", _figures("material", *USUAL_IMPEDANCE)
+    HULL_CORNERS = "hull-corners", Definition("material", default=-1)  # at most; -1 for any
     DENSITY = "density", Definition("material", "kg/m³")
     COLLISION_FILTER = (
         "collision-filter",
@@ -134,6 +194,21 @@ class Quantity(StrEnum):
 
     # Solvers. A default of NaN means that each engine has its own.
     ENABLED = "enabled", Definition("solver", type=bool, default=True)
+    INTEGRATOR = "integrator", _word("solver", "euler")
+    IMPLICIT_DAMPING = "implicit-damping", _switch()  # of joints, under Euler
+    CLAMPS_CONTROLS = "clamps-controls", _switch()
+    LIMITS_SOFTNESS = "limits-softness", _switch()  # to what the step can resolve
+    MULTIPLE_CONTACTS = "multiple-contacts", _switch()  # between two convex shapes
+    FRICTION_CONE = "friction-cone", _word("solver", "pyramidal")
+    FRICTION_HARDNESS = "friction-hardness", Definition("solver", default=1.0)
+    NO_SLIP_ITERATIONS = "no-slip-iterations", Definition("solver")
+    NO_SLIP_TOLERANCE = "no-slip-tolerance", _tuning(default=1e-6)
+    ALGORITHM = "algorithm", _word("solver", "newton", tuning=True)
+    JACOBIAN = "jacobian", _word("solver", "auto", tuning=True)
+    TOLERANCE = "tolerance", _tuning(default=1e-8)
+    SEARCH_ITERATIONS = "search-iterations", _tuning(default=50)
+    SEARCH_TOLERANCE = "search-tolerance", _tuning(default=0.01)
+    WARM_START = "warm-start", _switch(tuning=True)
     STEP_RATE = "step-rate", _tuning("steps/s")
     TIME_STEP = "time-step", _tuning("s")
     ITERATIONS = "iterations", _tuning()
@@ -177,5 +252,12 @@ class Parameter(Struct, frozen=True):
     default: float | tuple[float, ...] | None = None  # where it is not the quantity's own
     joint_kind: str | None = None  # the only kind of joint that has this field
 
-    def allows(self, amount: float) -> bool:
+    @property
+    def usual(self) -> Any:
+        """What holds where the field is left out."""
+        return self.quantity.definition.default if self.default is None else self.default
+
+    def allows(self, amount: float | str) -> bool:
+        if isinstance(amount, str):
+            return True
         return amount in self.sentinels or (isfinite(amount) and self.low <= amount <= self.high)

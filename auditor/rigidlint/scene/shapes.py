@@ -29,6 +29,14 @@ class Mesh(Struct, eq=False):
     field: str = "points"
 
 
+class HeightField(Struct, eq=False):
+    """Ground that is solid from its surface down to `depth` below its origin."""
+
+    heights: Array  # (rows, columns), in metres; rows run along Y
+    half_sides: Vector  # along X and Y
+    depth: float
+
+
 class Shape(Struct, eq=False):
     """A shape about its own origin. `size` is in metres:
 
@@ -42,6 +50,7 @@ class Shape(Struct, eq=False):
     axis: int = 2  # of a round shape, or a plane's normal
     mesh: Mesh | None = None
     dimensions: tuple[Value[Any], ...] = ()  # the fields that `size` came from
+    height_field: HeightField | None = None  # what its mesh was made from
 
     @property
     def extents(self) -> Vector:

@@ -31,7 +31,7 @@ class Value(Struct, Generic[T], gc=False):
 
 class Setting(Struct, gc=False):
     parameter: Parameter
-    value: Value[Any]  # a number, a flag or a vector
+    value: Value[Any]  # a number, a flag, a word or a vector
 
 
 class Location(Struct, frozen=True):
@@ -57,10 +57,14 @@ class Entity(Struct, kw_only=True, eq=False):
     def setting(self, quantity: Quantity) -> Value[Any] | None:
         return first_value(self.settings, quantity)
 
-    def amount(self, quantity: Quantity) -> float:
+    def amount(self, quantity: Quantity) -> Any:
         """The quantity in SI, or its default if it is not stated."""
         value = self.setting(quantity)
         return quantity.definition.default if value is None else value.si
+
+    def terms(self, quantity: Quantity, count: int) -> Vector:
+        """The first figures of a list whose trailing zeros are left out."""
+        return (*self.amount(quantity), *(0.0,) * count)[:count]
 
 
 def path_of(entity: Entity | None) -> str | None:

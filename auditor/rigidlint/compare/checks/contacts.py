@@ -1,19 +1,22 @@
 """Comparing how things touch: materials, and which pairs may collide."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from itertools import combinations, islice, product
 
-from rigidlint.compare.checks.settings import compare_settings
-from rigidlint.compare.differences import Difference, Differences, not_expressible
+from rigidlint.compare.checks.settings import COMPARED_ELSEWHERE, compare_settings
+from rigidlint.compare.differences import Difference, Differences, differ, not_expressible
 from rigidlint.compare.match.matching import UNMATCHED, WORLD
 from rigidlint.compare.match.pairing import Pairing
+from rigidlint.compare.match.partners import paired
 from rigidlint.findings.records import Severity
 from rigidlint.findings.wording import number
 from rigidlint.physics.contacts import Contacts
-from rigidlint.scene import Collider, Quantity, Setting
+from rigidlint.scene import Collider, ContactPair, Quantity, Setting
+from rigidlint.scene.engines import PHYSX
 
 MAX_PAIRS = 20_000  # that are tried for being filtered; a robot has a few hundred
+ROUNDING = 1e-5  # relative; of float32
 SAMPLES = 4  # colliders of a body that stand for it
 
 
@@ -29,6 +32,23 @@ def contact_settings(collider: Collider) -> list[Setting]:
     return [*collider.settings, *(collider.material.settings if collider.material else ())]
 
 
+def without_restated_softness(collider: Collider) -> list[Setting]:
+    """Converters write a softness once more as the stiffness and damping of a unit of mass."""
+    first, second = collider.terms(Quantity.SOFTNESS, 2)
+    is_direct = first <= 0 or second <= 0
+    implied = {
+        Quantity.CONTACT_STIFFNESS: -first if is_direct else (first * second) ** -2,
+        Quantity.CONTACT_DAMPING: -second if is_direct else 2 / first,
+    }
+    return [
+        setting
+        for setting in contact_settings(collider)
+        if setting.parameter.quantity not in implied
+        or setting.parameter.engine == PHYSX.name  # its compliant contacts are another model
+        or differ(setting.value.si, implied[setting.parameter.quantity], ROUNDING)
+    ]
+
+
 def collider_pairs(pairing: Pairing) -> Iterator[tuple[list[Collider], list[Collider]]]:
     """The sets of colliders that both scenes have."""
     members: list[dict[int, list[Collider]]] = [defaultdict(list), defaultdict(list)]
@@ -40,9 +60,10 @@ def collider_pairs(pairing: Pairing) -> Iterator[tuple[list[Collider], list[Coll
 
 def compare_surfaces(pairing: Pairing, colliders: list[dict[int, list[Collider]]]) -> Differences:
     """The settings of colliders and of their materials. Each match reports a quantity once."""
-    skip = {Quantity.DENSITY}  # it shows in the mass
+    skip = {Quantity.DENSITY, *COMPARED_ELSEWHERE}  # the density shows in the mass
     if not all(pairing.has_place_for(Quantity.STATIC_FRICTION, side) for side in (0, 1)):
         skip.add(Quantity.STATIC_FRICTION)  # one friction serves as both
+    settings_of = contact_settings if pairing.same_format else without_restated_softness
     reported: set[tuple[int, str]] = set()
     for ours, theirs in collider_pairs(pairing):
         matches = [
@@ -50,10 +71,8 @@ def compare_surfaces(pairing: Pairing, colliders: list[dict[int, list[Collider]]
         ]
         first, second = (own[match][0] for own, match in zip(colliders, matches))
         subjects = first.body or first, second.body or second
-        holders = list(map(contact_settings, ours)), list(map(contact_settings, theirs))
-        found = list(
-            compare_settings(pairing, "contact-changed", subjects, holders, frozenset(skip))
-        )
+        holders = list(map(settings_of, ours)), list(map(settings_of, theirs))
+        found = list(compare_settings(pairing, "contact-changed", subjects, holders, skip))
         before, after = (number(all(c.listed for c in own)) for own in (ours, theirs))
         if before != after:
             severity: Severity = "error" if pairing.same_format else "warning"
@@ -126,10 +145,30 @@ def compare_filters(pairing: Pairing, colliders: list[dict[int, list[Collider]]]
             )
 
 
+def compare_explicit_pairs(pairing: Pairing) -> Differences:
+    sets = pairing.collider_set
+
+    def colliders_of(pair: ContactPair, side: int) -> Hashable:
+        return frozenset((sets.get(pair.first), sets.get(pair.second)))
+
+    for ours, theirs in paired([s.scene.contact_pairs for s in pairing.scenes], colliders_of):
+        if ours and theirs:
+            yield from compare_settings(pairing, "contact-changed", (ours, theirs))
+        else:
+            before, after = (
+                f"{p.first.name} with {p.second.name}" if p else "none" for p in (ours, theirs)
+            )
+            values = before, after
+            yield Difference(
+                "contact-changed", "explicit-pair", ours, theirs, values, severity="error"
+            )
+
+
 def compare_contacts(pairing: Pairing) -> Differences:
     colliders = by_match(pairing)
     every = (collider for side in pairing.scenes for collider in side.colliders)
     if any(c.settings or c.material or not c.listed for c in every):
         yield from compare_surfaces(pairing, colliders)
     yield from compare_unbound_materials(pairing)
+    yield from compare_explicit_pairs(pairing)
     yield from compare_filters(pairing, colliders)

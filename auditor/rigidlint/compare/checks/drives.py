@@ -16,7 +16,7 @@ from rigidlint.compare.differences import (
 from rigidlint.compare.match.pairing import Pairing
 from rigidlint.findings.wording import number
 from rigidlint.physics.drives import EFFECTS, Effective, effective
-from rigidlint.scene import Quantity
+from rigidlint.scene import Quantity, Setting, first_value
 
 
 class Change(NamedTuple):
@@ -35,6 +35,18 @@ def is_only_for_one_engine(found: Effective) -> bool:
     return bool(found.settings) and all(setting.parameter.engine for setting in found.settings)
 
 
+def alike_damping(*both: list[Setting]) -> list[list[Setting]]:
+    """A servo's damping may be known as a gain, as a ratio, or as both. Keep what both know."""
+    ratios, gains = (
+        [first_value(own, quantity) for own in both]
+        for quantity in (Quantity.DAMPING_RATIO, Quantity.DRIVE_DAMPING)
+    )
+    if not any(ratios) or any(r and not (g or all(ratios)) for r, g in zip(ratios, gains)):
+        return list(both)
+    spare = Quantity.DRIVE_DAMPING if all(ratios) and not all(gains) else Quantity.DAMPING_RATIO
+    return [[s for s in own if s.parameter.quantity is not spare] for own in both]
+
+
 class DriveComparison:
     def __init__(self, pairing: Pairing, ours: Freedom, theirs: Freedom, *, flipped: bool) -> None:
         self.pairing, self.joints, self.motion = (
@@ -42,7 +54,9 @@ class DriveComparison:
             (ours.joint, theirs.joint),
             ours.axis.motion,
         )
-        self.settings = [[*f.axis.settings, *f.joint.settings] for f in (ours, theirs)]
+        self.settings = alike_damping(
+            *([*f.axis.settings, *f.joint.settings] for f in (ours, theirs))
+        )
         self.flipped = flipped
         self.changes: dict[str | None, list[Change]] = defaultdict(list)  # by their cause
 

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from itertools import combinations
 from math import cos, degrees, dist, hypot, inf, isnan, radians
 
+from rigidlint.compare.checks.actuators import compare_actuators
+from rigidlint.compare.checks.attachments import Attachments
 from rigidlint.compare.checks.drives import compare_drives
 from rigidlint.compare.checks.explained import Explained
 from rigidlint.compare.checks.freedoms import Connection, Freedom, Key, connections
-from rigidlint.compare.checks.mimics import Partners, compare_mimics
+from rigidlint.compare.checks.mimics import compare_mimics
 from rigidlint.compare.checks.settings import compare_settings
+from rigidlint.compare.checks.tendons import compare_tendons
 from rigidlint.compare.checks.welds import changed_gap, compare_welds
 from rigidlint.compare.differences import (
     Difference,
@@ -20,10 +23,15 @@ from rigidlint.compare.differences import (
 )
 from rigidlint.compare.match.matching import WORLD
 from rigidlint.compare.match.pairing import Pairing
+from rigidlint.compare.match.partners import Partners
 from rigidlint.findings.wording import length, number
 from rigidlint.scene import Axis
 
 Range = tuple[float, float]
+ACTUATED = frozenset(
+    {"joint", "freedoms", "tendon", "stiffness", "damping", "damping-ratio", "motor-gain"}
+    | {"effort-limit", "effort-offset"}
+)
 
 
 def dot(first: Sequence[float], second: Sequence[float]) -> float:
@@ -86,6 +94,11 @@ def anchor_miss(ours: Freedom, theirs: Freedom, end: int) -> float:
     return dist(offset, [along * part for part in ours.direction])
 
 
+def tells_of_actuators(difference: Difference) -> bool:
+    """Whether a joint's drive differs, or what an actuator could act on is gone."""
+    return not ACTUATED.isdisjoint(difference.key.split("+"))
+
+
 class JointComparison:
     def __init__(self, pairing: Pairing, explained: Explained) -> None:
         self.pairing, self.explained, self.distance = pairing, explained, pairing.distance
@@ -94,6 +107,16 @@ class JointComparison:
         self.articulated = [set(side.graph.articulated) for side in pairing.scenes]
 
     def run(self) -> Differences:
+        """Joints, and then what acts on them."""
+        found = list(self.compare_connections())
+        attachments = Attachments(self.pairing, self.partners)
+        found += compare_tendons(attachments)
+        yield from found
+        telling = (d for d in found if d.severity is None and tells_of_actuators(d))
+        changed = {e: d for d in telling for e in (d.source, d.converted) if e}
+        yield from compare_actuators(attachments, changed)
+
+    def compare_connections(self) -> Differences:
         pairing = self.pairing
         before, after = connections(pairing, 0), connections(pairing, 1)
         for key in before | after:

@@ -10,11 +10,16 @@ from rigidlint.compare.differences import (
     not_expressible,
 )
 from rigidlint.compare.match.pairing import Pairing
+from rigidlint.compare.match.partners import Partners
 from rigidlint.findings.wording import number
 from rigidlint.scene import Joint, Mimic, Quantity
 
-# By source joint: its partner, and -1 if that is flipped.
-Partners = dict[Joint, tuple[Joint, float]]
+
+def mimic_text(mimic: Mimic) -> str:
+    leader = mimic.leader.rpartition("/")[2]
+    powers = (f"{number(c)} × {leader}^{n}" for n, c in enumerate(mimic.higher, 2) if c)
+    linear = [f"{number(mimic.ratio)} × {leader}"] * bool(leader)
+    return " + ".join([*powers, *linear, number(mimic.offset)])
 
 
 class Coupling(NamedTuple):
@@ -23,10 +28,7 @@ class Coupling(NamedTuple):
     terms: tuple[float, ...]  # offset, ratio and higher powers, in the converted scene's signs
 
     def __str__(self) -> str:
-        leader = self.mimic.leader.rpartition("/")[2]
-        powers = (f"{number(c)} × {leader}^{n}" for n, c in enumerate(self.mimic.higher, 2) if c)
-        linear = [f"{number(self.mimic.ratio)} × {leader}"] * bool(leader)
-        return " + ".join([*powers, *linear, number(self.mimic.offset)])
+        return mimic_text(self.mimic)
 
 
 def couplings(pairing: Pairing, number: int, partners: Partners) -> dict[tuple[str, str], Coupling]:
@@ -37,8 +39,7 @@ def couplings(pairing: Pairing, number: int, partners: Partners) -> dict[tuple[s
             leader = side.joints.get(mimic.leader)
             follower, sign = partners[joint]
             other, other_sign = (leader and partners.get(leader)) or (None, 1.0)
-            written = (mimic.offset, mimic.ratio, *mimic.higher, 0, 0, 0)[:5]
-            terms = tuple(sign * other_sign**power * term for power, term in enumerate(written))
+            terms = tuple(sign * other_sign**power * term for power, term in enumerate(mimic.terms))
             key = follower.path, other.path if other else ""
             if other and key[0] < key[1] and terms[1] and not any(terms[2:]):
                 key, terms = (key[1], key[0]), (-terms[0] / terms[1], 1 / terms[1], *terms[2:])

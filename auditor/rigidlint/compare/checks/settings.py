@@ -1,13 +1,13 @@
 """Comparing settings, quantity by quantity, whatever holds them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import zip_longest
 from typing import Any
 
 from rigidlint.compare.differences import Difference, Differences, differ, not_expressible
 from rigidlint.compare.match.pairing import Pairing
 from rigidlint.findings.wording import number, quote
-from rigidlint.scene import Entity, Parameter, Quantity, Setting, Value, Vector
+from rigidlint.scene import Dialect, Entity, Parameter, Quantity, Setting, Value, Vector
 
 # Other checks compare these, or what follows from them.
 COMPARED_ELSEWHERE = frozenset(
@@ -20,26 +20,30 @@ COMPARED_ELSEWHERE = frozenset(
     }
 )
 
-# Left out, these mean the same in every engine.
-SAME_DEFAULT_EVERYWHERE = (
-    Quantity.FORCES,
-    Quantity.TORQUES,
-    Quantity.GRAVITY_COMPENSATION,
-    Quantity.ENABLED,
+# What holds where one of these is left out depends on the engine.
+ENGINES_OWN_DEFAULT = (
+    *(Quantity.STATIC_FRICTION, Quantity.DYNAMIC_FRICTION, Quantity.RESTITUTION),
+    *(Quantity.ANGULAR_DAMPING, Quantity.CONTACT_STIFFNESS, Quantity.CONTACT_DAMPING),
 )
-
+TOLERANCES = {"contact-changed": "contact", "world-changed": "world"}  # or else that of drives
 Holders = Sequence[Sequence[Setting]]  # the settings of each of several things
 
 
 def values_of(holders: Holders, parameter: Parameter) -> list[Value[Any]]:
     """Every value that they give a quantity. One that leaves it out has the default."""
-    quantity, default = parameter.quantity, parameter.default
-    absent = Value(quantity.definition.default if default is None else default, "", authored=False)
+    quantity, absent = parameter.quantity, Value(parameter.usual, "", authored=False)
     return [
         value
         for settings in holders
         for value in [s.value for s in settings if s.parameter.quantity is quantity] or [absent]
     ]
+
+
+def as_stated_in(dialect: Dialect, parameter: Parameter) -> Parameter:
+    """A format's own parameter for the same quantity, since it may have another default."""
+    return next(
+        (own for _, own in dialect.fields_by_quantity.get(parameter.quantity, ())), parameter
+    )
 
 
 def components(value: Value[Any]) -> Vector:
@@ -48,6 +52,8 @@ def components(value: Value[Any]) -> Vector:
 
 def same_value(first: Value[Any], second: Value[Any], quantity: Quantity, tolerance: float) -> bool:
     """A number may be given for each direction. Against a single one, the first counts."""
+    if quantity.definition.type is str:
+        return first.si == second.si
     ours, theirs = components(first), components(second)
     pairs = (
         zip_longest(ours, theirs, fillvalue=0)
@@ -86,10 +92,11 @@ def changed_quantity(
     parameter: Parameter,
 ) -> Difference | None:
     quantity, definition = parameter.quantity, parameter.quantity.definition
-    before, after = (values_of(own, parameter) for own in holders)
-    tolerance = (
-        pairing.tolerances.contact if rule == "contact-changed" else pairing.tolerances.world
+    before, after = (
+        values_of(own, parameter if pairing.same_format else as_stated_in(side.dialect, parameter))
+        for own, side in zip(holders, pairing.scenes)
     )
+    tolerance = getattr(pairing.tolerances, TOLERANCES.get(rule, "drive"))
     if not any(value.authored for value in (*before, *after)) or same_values(
         before, after, quantity, tolerance
     ):
@@ -100,13 +107,12 @@ def changed_quantity(
     if not pairing.has_place_for(quantity):
         what = quantity.replace("-", " ") if definition.topic == "material" else str(ours)
         found = not_expressible(pairing.converted.dialect, quantity, what, *subjects)
-    elif not (ours or pairing.same_format) and definition.topic == "solver":
+    elif not (ours or pairing.same_format) and definition.tuning:
         return None  # a converter may tune the solver of an engine that the source does not know
     else:
         texts = values_text(before, quantity), values_text(after, quantity)
         found = Difference(rule, quantity, *subjects, texts, once=True)
-        # Between formats, what holds where a value is left out depends on the engine.
-        certain = pairing.same_format or (ours and theirs) or quantity in SAME_DEFAULT_EVERYWHERE
+        certain = pairing.same_format or (ours and theirs) or quantity not in ENGINES_OWN_DEFAULT
         found.severity = "error" if certain and not definition.tuning else "warning"
     found.fields = ours, theirs
     return found
@@ -117,12 +123,13 @@ def compare_settings(
     rule: str,
     subjects: tuple[Entity, Entity],
     holders: tuple[Holders, Holders] | None = None,
-    skip: frozenset[Quantity] = frozenset(),
+    skip: Collection[Quantity] = COMPARED_ELSEWHERE,
 ) -> Differences:
     """Of the two subjects, or of several `holders` that they stand for."""
     holders = holders or ([subjects[0].settings], [subjects[1].settings])
     parameters = {s.parameter.quantity: s.parameter for own in holders for one in own for s in one}
     for quantity, parameter in parameters.items():
-        is_ours = quantity not in COMPARED_ELSEWHERE and quantity not in skip
-        if is_ours and (found := changed_quantity(pairing, rule, subjects, holders, parameter)):
+        if quantity not in skip and (
+            found := changed_quantity(pairing, rule, subjects, holders, parameter)
+        ):
             yield found

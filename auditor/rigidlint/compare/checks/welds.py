@@ -5,6 +5,7 @@ from math import degrees, inf, radians
 
 from rigidlint.compare.checks.explained import Explained
 from rigidlint.compare.checks.freedoms import Gap
+from rigidlint.compare.checks.settings import compare_settings
 from rigidlint.compare.differences import Difference, Differences, differ
 from rigidlint.compare.match.pairing import Pairing
 from rigidlint.compare.match.scenes import Group
@@ -62,6 +63,11 @@ def compare_welds(pairing: Pairing, explained: Explained, swapped: set[int]) -> 
                 if gap := changed_gap(pairing, *gaps, source, converted):
                     yield gap.after(explained.moved.get(index))
             yield from compare_strength(pairing, ours, theirs)
+            if source and converted:
+                holders = [[weld.settings for weld in own] for own in (ours, theirs)]
+                yield from compare_settings(
+                    pairing, "drive-changed", (source, converted), (holders[0], holders[1])
+                )
         if match.converted[1:] and can_move(match.converted):
             freed = match.converted[-1].lead
             yield Difference(

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 
 from rigidlint.compare.match.matching import UNMATCHED
 from rigidlint.compare.match.pairing import Pairing
+from rigidlint.compare.match.partners import given_name
 from rigidlint.physics.graph import bodies_of, is_weld
 from rigidlint.scene import Articulation, Body, Collider, Entity, Joint, Material, World
 
@@ -20,10 +21,12 @@ class Counterparts:
 
     def __init__(self, pairing: Pairing) -> None:
         self.pairing = pairing
-        self.collider_set = {
-            collider: index
-            for side, sets in zip(pairing.scenes, pairing.collider_sets[0])
-            for collider, index in zip(side.colliders, sets.tolist())
+        self.collider_set = pairing.collider_set
+        self.places: dict[Entity, int] = {  # those that only their order tells apart
+            entity: place
+            for scene in (side.scene for side in pairing.scenes)
+            for entities in (scene.actuators, scene.tendons, scene.contact_pairs)
+            for place, entity in enumerate(entities)
         }
         self.refers_to: dict[Entity, list[str]] = defaultdict(list)
         for item in (item for side in pairing.scenes for item in side.scene.unexamined):
@@ -45,6 +48,7 @@ class Counterparts:
         scene = grouped.scene
         yield from (*scene.bodies, *scene.joints, *scene.colliders, *scene.worlds)
         yield from (*scene.articulations, *grouped.unbound_materials, scene)
+        yield from (*scene.actuators, *scene.tendons, *scene.contact_pairs)
         yield from (item.entity for item in scene.unexamined if type(item.entity) is Entity)
 
     def candidates(self, entity: Entity) -> list[Slot]:
@@ -63,10 +67,12 @@ class Counterparts:
                 general = "articulation", max((number[body] for body in entity.bodies), default=0)
             case World() | Material():
                 general = (type(entity).__name__,)
+            case _ if entity in self.places:
+                general = type(entity).__name__, self.places[entity]
             case _:
                 general = ("other",)
-        if entity.name.endswith("]"):  # a number stands in for its name
-            is_plain = general == ("other",)  # such as a tendon, which is known by what it is on
+        if given_name(entity) is None:
+            is_plain = general == ("other",)  # such as an equality, which is known by what it is on
             return [(*general, "on", *self.refers_to[entity]), general] if is_plain else [general]
         return [(*general, "at", entity.path), (*general, "named", entity.name), general]
 
@@ -75,5 +81,9 @@ class Counterparts:
         slot = self.slot[side][entity]
         if self.occupants[1 - side][slot]:
             return False
-        is_part = entity in self.collider_set or (isinstance(entity, Joint) and not is_weld(entity))
+        is_part = (
+            entity in self.collider_set
+            or entity in self.places
+            or (isinstance(entity, Joint) and not is_weld(entity))
+        )
         return is_part or UNMATCHED in slot

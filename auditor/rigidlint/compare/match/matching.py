@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from rigidlint.compare.match.alignment import Alignment
+from rigidlint.compare.match.partners import given_name
 from rigidlint.compare.match.scenes import Group, GroupedScene
 from rigidlint.physics.broadphase import intersecting_pairs
 from rigidlint.physics.graph import Partition, bodies_of
@@ -30,10 +31,6 @@ class Match(Struct, eq=False):
 
 def plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name).casefold()
-
-
-def given_name(body: Body) -> str | None:
-    return None if body.name.endswith("]") else body.name
 
 
 NAMINGS: tuple[Callable[[Body], Hashable], ...] = (

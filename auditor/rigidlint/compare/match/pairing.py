@@ -10,7 +10,7 @@ from rigidlint.compare.match.colliders import collider_sets
 from rigidlint.compare.match.matching import UNMATCHED, WORLD, Match, Matcher, Pair
 from rigidlint.compare.match.scenes import Group, GroupedScene
 from rigidlint.physics import Physics
-from rigidlint.scene import Array, Body, Quantity
+from rigidlint.scene import Array, Body, Collider, Quantity
 
 
 class Pairing(Struct, frozen=True, eq=False, dict=True):
@@ -68,6 +68,11 @@ class Pairing(Struct, frozen=True, eq=False, dict=True):
         """For each side, the number of each collider's set; and how many sets there are."""
         fixed = [self.is_fixed(index) for index in range(len(self.matches))]
         return collider_sets(self.scenes, self.number, fixed, self.alignment, self.distance)
+
+    @cached_property
+    def collider_set(self) -> dict[Collider, int]:
+        sides = zip(self.scenes, self.collider_sets[0])
+        return {c: n for side, sets in sides for c, n in zip(side.colliders, sets.tolist())}
 
     def is_fixed(self, index: int) -> bool:
         match = self.matches[index]
