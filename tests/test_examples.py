@@ -16,8 +16,8 @@ EXAMPLES = [
 def test_example(name, example, write):
     for other, content in example.beside.items():
         write(other, content)
-    failing = audit(write("failing" + example.suffix, example.failing))
-    passing = audit(write("passing" + example.suffix, example.passing))
+    failing = audit(write("failing" + example.suffix, example.failing), profile=example.profile)
+    passing = audit(write("passing" + example.suffix, example.passing), profile=example.profile)
     assert name in [finding.rule for finding in failing.findings]
     assert passing.files[0].status == "passed"
     assert name not in [f.rule for f in passing.findings if "default inertia" not in f.message]

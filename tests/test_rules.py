@@ -58,7 +58,7 @@ def test_plates_and_rods_lie_on_the_boundary(write, moments, valid):
 
 
 def test_a_route_turns_an_error_into_a_warning(write):
-    route = '<ROUTE fromNode="S" fromField="out" toNode="B" toField="set_mass"/>'
+    route = '<Script DEF="S"/><ROUTE fromNode="S" fromField="out" toNode="B" toField="set_mass"/>'
     (finding,) = audit(write("a.x3d", x3d(collection(body('DEF="B" mass="-1"')) + route))).findings
     assert (finding.rule, finding.severity) == ("mass-invalid", "warning")
     assert "starting value" in finding.message
@@ -258,6 +258,6 @@ def test_a_ball_joint_may_start_outside_its_cone(write):
 
 def test_a_mesh_that_a_route_fills_is_only_a_warning(write):
     empty = body(geometry='<TriangleSet><Coordinate DEF="C"/></TriangleSet>')
-    route = '<ROUTE fromNode="S" fromField="out" toNode="C" toField="set_point"/>'
+    route = '<Script DEF="S"/><ROUTE fromNode="S" fromField="out" toNode="C" toField="set_point"/>'
     assert audit(write("a.x3d", x3d(collection(empty) + route))).ok
     assert not audit(write("b.x3d", x3d(collection(empty)))).ok

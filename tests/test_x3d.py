@@ -2,13 +2,14 @@
 
 import gzip
 import json
+from base64 import b64encode
 from math import pi
 
 import pytest
 from x3d import x3d as nodes
 
 import rigidlint
-from helpers import audit, body, collection, ledger, loud, problems, x3d
+from helpers import audit, body, collection, cube, diff, ledger, loud, prim, problems, stage, x3d
 
 BODY = body('DEF="B" mass="2" centerOfMass="3 0 0"')
 XML = x3d(collection(BODY, fields='errorCorrection="5"'))
@@ -250,7 +251,7 @@ def test_nothing_vanishes_in_silence(write, content, rule):
 
 
 def test_a_finding_has_the_line_of_its_field(write):
-    text = x3d(collection(body('DEF="B"\nmass="-1"\nlinearDampingFactor="5"\n')))
+    text = x3d(collection(body('DEF="B"\nmass="-1"\nautoDamp="true" linearDampingFactor="5"\n')))
     for name, content in {
         "a.x3d": text,
         "a.html": text.lower(),
@@ -261,3 +262,118 @@ def test_a_finding_has_the_line_of_its_field(write):
         assert [f.field.lower() in lines[f.line - 1] for f in findings] == [True, True], name
     classic = "#X3D V4.0 utf8\nRigidBody {\n  fixed TRUE\n  mass -1\n}"
     assert [f.line for f in audit(write("a.x3dv", classic), select="mass").findings] == [4]
+
+
+HEAD = "#X3D V4.0 utf8\nPROFILE Full\n"
+FAULTY = "RigidBodyCollection { bodies RigidBody { fixed TRUE mass -1 } }"
+HIDDEN = x3d(collection('<RigidBody fixed="true" mass="-1"/>'))
+ORDINARY = {
+    "banner.x3dv": f"{HEAD}#/******** physics ********\n{FAULTY}",
+    "block.x3dv": f"{HEAD}#/* RigidBody {{\n */# {FAULTY}",
+    "headless.x3dv": FAULTY,
+    "empty-address.x3dv": f'{HEAD}Inline {{ url "" }} {FAULTY}',
+    "null.x3dv": f"{HEAD}NULL {FAULTY} NULL",
+    "built-in.x3dv": f"{HEAD}PROTO RigidBody [] {{ Group {{}} }} PROTO Box [] {{ Shape {{ geometry Box {{}} }} }} Box {{}} {FAULTY}",
+    "wrapped.x3dv": f"{HEAD}PROTO P [] {{ {FAULTY} }} PROTO P [] {{ P {{}} }} P {{}}",
+    "parent.x3dv": f"{HEAD}DEF T Group {{ children Script {{ initializeOnly SFNode up USE T }} }} {FAULTY}",
+    "parent-of-instance.x3dv": f"{HEAD}PROTO S [ initializeOnly SFNode up NULL ] {{ Script {{ initializeOnly SFNode up IS up }} }} DEF T Group {{ children S {{ up USE T }} }} {FAULTY}",
+    "script-child.x3d": HIDDEN.replace("<Scene>", '<Scene><Group DEF="T"><Script><Group USE="T" containerField="up"/></Script></Group>'),
+    "data.x3d": x3d(f'<Inline url="data:model/x3d+xml;base64,{b64encode(HIDDEN.encode()).decode()}"/>'),
+    "plain-data.x3dv": f'{HEAD}Inline {{ url "data:model/x3d+vrml,{HEAD}{FAULTY}" }}',
+    "looks.x3dv": f'{HEAD}Inline {{ url "looks.wrl.gz" }} Inline {{ url "looks.dae" }} Inline {{ url "looks.3ds" }} {FAULTY}',
+    "through-vrml.x3dv": f'{HEAD}Inline {{ url "outer.wrl" }}',
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", ORDINARY)
+def test_ordinary_files_are_read_to_their_physics(write, name):
+    write("looks.wrl.gz", gzip.compress(b"#VRML V2.0 utf8\nShape {}"))
+    write("looks.dae", "<COLLADA/>")
+    write("looks.3ds", b"MM\0\1")
+    write("outer.wrl", '#VRML V2.0 utf8\nInline { url "inner.x3d" }')
+    write("inner.x3d", HIDDEN)
+    assert problems(write(name, ORDINARY[name])) == ["mass-invalid"]
+
+
+def test_a_prototype_may_have_the_name_of_a_node_that_the_header_lacks(write):
+    text = "#X3D V3.3 utf8\nPROFILE Immersive\nPROTO BallJoint [] { Group {} } BallJoint {}"
+    assert audit(write("a.x3dv", text)).files[0].status == "no-physics"
+
+
+def test_vrml_is_read_only_if_it_may_lead_to_physics(write):
+    assert audit(write("a.x3dv", "#VRML V2.0 utf8\nShape {")).files[0].status == "no-physics"
+    assert problems(write("a.x3dv", f"#VRML V2.0 utf8\n{FAULTY}")) == [
+        "component-missing",
+        "mass-invalid",
+    ]
+
+
+def test_an_unknown_unit_matters_only_with_physics(write):
+    unit = '<unit category="lenght" name="cm" conversionFactor="0.01"/>'
+    assert problems(write("a.x3d", x3d("<Group/>", unit))) == []
+    assert problems(write("a.x3d", x3d(collection(body()), unit))) == ["field-invalid"]
+
+
+def test_an_inline_that_is_named_x3d_must_be_x3d(write):
+    write("b.x3d", "Not found")
+    assert audit(write("a.x3d", x3d('<Inline url="b.x3d"/>'))).exit_code == 3
+
+
+def joined(kind, fields):
+    sides = TWO_SIDES.replace('"B" containerField="body1"', '"B" containerField="body2"')
+    return x3d(
+        collection(
+            body('DEF="A"'), body('DEF="B" position="1 0 0"'), f"<{kind} {fields}>{sides}</{kind}>"
+        )
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "written", "switch"),
+    [
+        ("DoubleAxisHingeJoint", 'desiredAngularVelocity2="3"', 'maxTorque2="5"'),
+        ("MotorJoint", 'axis3Torque="3"', 'enabledAxes="3"'),
+    ],
+)
+def test_a_motor_that_is_off(write, kind, written, switch):
+    assert problems(write("a.x3d", joined(kind, written))) == ["setting-ignored"]
+    assert problems(write("a.x3d", joined(kind, f"{written} {switch}"))) == []
+
+
+def test_a_motor_without_torque_is_not_shown_as_unlimited(write):
+    path = write("a.x3d", joined("DoubleAxisHingeJoint", 'desiredAngularVelocity2="3"'))
+    assert ledger(path).joints[0].axes[1].settings == {"target-velocity": 3, "max-force": 0}
+
+
+@pytest.mark.parametrize(("version", "word"), [("4.0", '"SLIP-2"'), ("4.1", '"SLIP_2"')])
+def test_a_hint_spells_a_word_as_the_version_does(write, version, word):
+    scene = x3d(collection(body(), '<CollisionCollection slipFactors="0 1"/>')).replace(
+        "4.0", version
+    )
+    (finding,) = audit(write("a.x3d", scene), select="setting-ignored").findings
+    assert finding.hint == f"add {word} to appliedParameters."
+
+
+def test_a_bounce_that_is_switched_off_is_not_that_of_another_format(write):
+    rubber = prim("Material", "m", "Material", "float physics:restitution = 0.5")
+    usd = write(
+        "a.usda",
+        stage(
+            rubber,
+            cube("a", 0, "rel material:binding:physics = </m>"),
+            metadata="metersPerUnit = 1",
+        ),
+    )
+    contacts = '<CollisionCollection bounce=".5" appliedParameters="{}"><CollidableShape USE="c" containerField="collidables"/></CollisionCollection>'
+    ball = body('DEF="a"').replace("<CollidableShape", '<CollidableShape DEF="c"')
+    for word, differs in (("BOUNCE", False), ("SLIP-1", True)):
+        pair = diff(usd, write("b.x3d", x3d(collection(ball, contacts.format(word)))))
+        assert ("restitution" in [finding.key for finding in pair.findings]) == differs
+
+
+def test_forces_add_up_in_any_order(write):
+    paths = [
+        write(f"{n}.x3d", x3d(collection(body(f'forces="{forces}"'))))
+        for n, forces in enumerate(("1 2 0", "0 2 0, 1 0 0", "2 1 0"))
+    ]
+    assert [diff(paths[0], other).status for other in paths[1:]] == ["equivalent", "different"]

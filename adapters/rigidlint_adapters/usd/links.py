@@ -170,7 +170,7 @@ class Links:
         remedy, field = "name a physics scene, or none.", "physics:simulationOwner"
         self.scene.read_issues.append(
             ReadIssue(
-                ReadIssueKind.DROPPED_BODY,
+                ReadIssueKind.DROPPED,
                 body,
                 detail,
                 remedy,

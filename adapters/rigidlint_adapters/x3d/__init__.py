@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rigidlint.scene import Format, Reading, Scene
-from rigidlint_adapters.x3d.sniffing import holds_x3d
+from rigidlint_adapters.x3d.sniffing import SUFFIXES, holds_x3d
 
 
 def read(source: Any, reading: Reading) -> Iterator[Scene]:
@@ -16,11 +16,7 @@ def read(source: Any, reading: Reading) -> Iterator[Scene]:
 FORMAT = Format(
     name="x3d",
     read=read,
-    suffixes=(
-        *(".x3d", ".x3dv", ".x3dj", ".x3db"),
-        *(".x3dz", ".x3dvz", ".x3djz", ".x3dbz"),
-        *(".x3d.gz", ".x3dv.gz", ".x3dj.gz"),
-    ),
+    suffixes=SUFFIXES,
     shared_suffixes=(".xml", ".json", ".html", ".htm", ".xhtml", ".wrl", ".wrz", ".wrl.gz"),
     recognises=holds_x3d,
     accepts=lambda source: type(source).__name__ == "X3D" and hasattr(source, "XML"),

@@ -12,9 +12,10 @@ from rigidlint_adapters.x3d.tree import Parsed
 # A whole run of numbers is one token, which keeps meshes fast.
 GRAMMAR = r"""
 start: (_header | _statement)*
-_header: PROFILE | COMPONENT | "META" STRING STRING | unit
+_header: PROFILE | component | "META" STRING STRING | unit
+component: COMPONENT
 unit: "UNIT" ID ID NUMBERS
-_statement: _node | _inner | import_ | export
+_statement: _node | _inner | import_ | export | "NULL"
 _inner: proto | externproto | route
 _node: node | named | use
 named: "DEF" ID node
@@ -41,9 +42,10 @@ BOOL.2: /(?:TRUE|FALSE|true|false)(?![^\s,\]}#])/
 NUMBERS.2: /(?:[-+.\d]|(?:NaN|nan|Infinity|inf)\b)(?:[-+.\d\s,]++|(?<=[-+\d.])\w++)*+/
 STRING: /"(?:[^"\\]++|\\[\s\S])*+"/
 ID: /[^\x00-\x20"#',.\[\\\]{}\x7f0-9+-][^\x00-\x20"#',.\[\\\]{}\x7f]*/
-%ignore /(?:[\s,]++|#\/\*[\s\S]*?(?:\*\/#|\Z)|#[^\r\n]*+)++/
+%ignore /(?:[\s,]++|#\/\*[\s\S]*?\*\/#|#[^\r\n]*+)++/
 """
 
+HEAD = ("profile", "component", "unit")
 Content = tuple[str | None, list[Parsed]] | Token  # text and nodes, or the name after IS
 
 
@@ -61,7 +63,14 @@ def refuse_odd_spaces(word: Token) -> Token:
 @v_args(inline=True)
 class TreeBuilder(Transformer[Token, Any]):
     def start(self, *items: Any) -> list[Parsed]:
-        return [item for item in items if isinstance(item, Parsed)]
+        profiles = (item for item in items if isinstance(item, Token) and item.type == "PROFILE")
+        return [
+            *(statement("profile", word, name=word.split()[1]) for word in profiles),
+            *(item for item in items if isinstance(item, Parsed)),
+        ]
+
+    def component(self, words: Token) -> Parsed:
+        return statement("component", words, name=words.partition(":")[0].split()[1])
 
     def unit(self, category: Token, name: Token, factor: Token) -> Parsed:
         return statement("unit", category, category=category, conversionFactor=factor)
@@ -121,7 +130,9 @@ class TreeBuilder(Transformer[Token, Any]):
         return statement("ExternProtoDeclare", name, name=name, url=items[-1][0] or "")
 
     def route(self, source: Token, output: Token, target: Token, field: Token) -> Parsed:
-        return statement("ROUTE", source, toNode=target, toField=field)
+        return statement(
+            "ROUTE", source, fromNode=source, fromField=output, toNode=target, toField=field
+        )
 
     def import_(self, inline: Token, name: Token, alias: Token | None = None) -> Parsed:
         return statement("IMPORT", inline, inlineDEF=inline, importedDEF=name, AS=alias or name)
@@ -147,7 +158,9 @@ def parse_classic(text: str) -> Parsed:
         raise UnreadableError(
             f"it has a syntax error at line {error.line}, near {found!r}"
         ) from None
-    version = re.match(r"\s*#X3D\s+V(\S+)", text)
-    head = Parsed("head", {}, [item for item in items if item.tag == "unit"])
-    scene = Parsed("Scene", {}, [item for item in items if item.tag != "unit"])
-    return Parsed("X3D", {"version": version[1] if version else ""}, [head, scene], 1)
+    version = re.match(r"\s*#(?:X3D|VRML)\s+V(\S+)", text)
+    head = Parsed("head", {}, [item for item in items if item.tag in HEAD])
+    scene = Parsed("Scene", {}, [item for item in items if item.tag not in HEAD])
+    profile = next((item.get("name") for item in head if item.tag == "profile"), "")
+    attributes = {"version": version[1] if version else "", "profile": profile}
+    return Parsed("X3D", attributes, [head, scene], 1)

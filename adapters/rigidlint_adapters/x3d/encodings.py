@@ -4,14 +4,18 @@ import re
 
 from rigidlint.scene import UnreadableError
 from rigidlint_adapters.common.markup import HEAD_BYTES, decode, parse_xml
-from rigidlint_adapters.x3d.sniffing import NotX3DError
-from rigidlint_adapters.x3d.tree import TOO_DEEP, Element
+from rigidlint_adapters.x3d.sniffing import PAGES, NotX3DError
+from rigidlint_adapters.x3d.tree import TOO_DEEP, Element, Parsed
 
+# VRML has no physics of its own, but its header may be a slip, or it may inline X3D.
+MAY_LEAD_TO_PHYSICS = re.compile(rb"RigidBody|(?i:Inline\s*\{[^}]*\.x3d)")
+CLASSIC = (".x3dv", ".x3dvz", ".x3dv.gz")  # players read these without a header
 FAST_INFOSET = b"\xe0\x00\x00\x01"
 
 
-def parse(data: bytes, *, page: bool = False) -> list[Element]:
+def parse(data: bytes, name: str = "") -> list[Element]:
     """The X3D elements in a file. Only a web page can hold more than one."""
+    page, is_classic = name.lower().endswith(PAGES), name.lower().endswith(CLASSIC)
     head = decode(data[:HEAD_BYTES]).lstrip()
     try:
         if FAST_INFOSET in data[:64] and not page:
@@ -26,14 +30,14 @@ def parse(data: bytes, *, page: bool = False) -> list[Element]:
             from rigidlint_adapters.x3d.json_encoding import parse_json
 
             return [parse_json(decode(data))]
-        if head.startswith("#X3D"):
+        if head.startswith("#VRML") and not MAY_LEAD_TO_PHYSICS.search(data):
+            return [Parsed("X3D", {}, [Parsed("Scene")])]
+        if head.startswith(("#X3D", "#VRML")) or is_classic:
             from rigidlint_adapters.x3d.classic import parse_classic
 
             return [parse_classic(decode(data))]
     except RecursionError:
         raise UnreadableError(TOO_DEEP) from None
-    if head.startswith("#VRML"):
-        raise NotX3DError("it is VRML97, which has no physics; an X3D file starts with #X3D")
     raise NotX3DError("it is not X3D in XML, Classic VRML or JSON")
 
 

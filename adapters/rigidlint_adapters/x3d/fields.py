@@ -1,5 +1,6 @@
 """Reading one node's fields as SI values, and its children by the field that holds them."""
 
+from contextlib import suppress
 from functools import cache
 from math import prod
 from typing import Any
@@ -15,8 +16,6 @@ from rigidlint_adapters.x3d.nodes import Link, Node, Site
 from rigidlint_adapters.x3d.values import NOT_ITS_TYPE, describe, parser_for
 
 SIDES = ("body1", "body2")
-# Attributes that web pages and x3dom put on any node.
-PAGE_ATTRIBUTES = ("on", "data-", "{", "xml", "render", "transform", "USE")
 
 
 @cache
@@ -46,7 +45,7 @@ class Fields:
 
     def __init__(self, node: Node) -> None:
         self.node, self.declared = node, model.declarations(node.kind)
-        self.issues = PendingIssues()
+        self.issues = PendingIssues(node.slips)
         self.consumed: set[str] = set()  # the authored fields that have been read
         if not node.values.keys() <= self.declared.keys():
             self.check_names()
@@ -66,7 +65,7 @@ class Fields:
         for name in [name for name in node.values if name not in self.declared]:
             if model.OLD_NAMES.get(name) in self.declared:
                 node.values.setdefault(model.OLD_NAMES[name], node.values[name])
-            elif not name.startswith(PAGE_ATTRIBUTES):
+            elif not name.startswith(model.PAGE_ATTRIBUTES):
                 guess = nearest(name, self.declared)
                 if guess or node.kind in model.PHYSICS_NODES:
                     detail = f"{node.kind} has no field {name}, so players ignore it or stop."
@@ -129,9 +128,8 @@ class Fields:
     def setting(self, name: str, field: model.Field) -> Setting:
         value = self.value(name, field.units)
         if isinstance(value.si, np.ndarray):
-            value = Value(
-                tuple(value.si.ravel().tolist()), name, None, value.authored, value.driven
-            )
+            total = tuple(value.si.sum(axis=0).tolist())  # forces add up
+            value = Value(total, name, None, value.authored, value.driven)
         elif value.written in field.parameter.sentinels:
             value.si = value.written
         node = self.node
@@ -150,7 +148,9 @@ class Fields:
         misplaced = []
         for link in node.links:
             child = link.node
-            container = link.container or model.DEFAULT_CONTAINERS.get(child.kind, "children")
+            container = link.container or model.DEFAULT_CONTAINERS.get(link.element.tag, "children")
+            if link.element is not child.element and not child.absence:
+                self.check_use(link)
             if child.absence:
                 if container in accepted or container not in self.declared:
                     self.issues.append(child.absence)
@@ -170,6 +170,25 @@ class Fields:
                 remedy = f'write a child node with USE and containerField="{name}".'
                 self.complain(ReadIssueKind.INVALID_FIELD, detail, remedy, name)
         return found
+
+    def check_use(self, link: Link) -> None:
+        """Exporters repeat a node's values on a USE, to no harm."""
+        written = dict(link.element.items())
+        if "USE" not in written or written.keys() <= {"USE", "containerField"}:
+            return
+        used = Fields(link.node)
+        for name, raw in written.items():
+            if name in used.declared and name not in (*model.NOT_PHYSICS, "USE", "DEF"):
+                with suppress(*NOT_ITS_TYPE):
+                    amount = parser_for(used.declared[name][0])(raw)
+                    value = used.value(name)
+                    if not np.array_equal(
+                        amount, value.si if value.written is None else value.written
+                    ):
+                        detail = f"{name} is written on a USE, so players ignore it."
+                        remedy = "write it on the DEF, or define a second node."
+                        site = Site(self.node.document, link.element)
+                        self.complain(ReadIssueKind.NO_EFFECT, detail, remedy, name, site)
 
     def place(self, link: Link, container: str, found: dict[str, list[Node]]) -> None:
         kind, accepted = link.node.kind, model.NODE_FIELDS.get(self.node.kind, {})

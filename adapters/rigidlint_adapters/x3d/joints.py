@@ -6,8 +6,11 @@ from rigidlint_adapters.x3d import model
 from rigidlint_adapters.x3d.fields import Fields
 
 
-def axis_settings(fields: Fields, table: dict[str, model.Field], number: int) -> list[Setting]:
-    return fields.settings({name.format(number): field for name, field in table.items()})
+def axis_settings(
+    fields: Fields, table: dict[str, model.Field], number: int, *, defaults: bool = False
+) -> list[Setting]:
+    numbered = {name.format(number): field for name, field in table.items()}
+    return fields.settings(numbered, defaults=defaults)
 
 
 def read_axes(fields: Fields) -> list[Axis]:
@@ -42,9 +45,6 @@ def read_axes(fields: Fields) -> list[Axis]:
             value("maxAngle1", model.ANGLE),
         )
         for n, axis in enumerate(axes, 1):
-            axis.settings = [
-                setting
-                for setting in axis_settings(fields, model.WHEEL_FIELDS, n)
-                if setting.value.si
-            ]
+            motor = axis_settings(fields, model.WHEEL_FIELDS, n, defaults=True)
+            axis.settings = motor if any(setting.value.si for setting in motor) else []
     return axes

@@ -9,8 +9,10 @@ from msgspec import Struct
 
 from rigidlint.scene import Entity, ReadIssue, ReadIssueKind, UnreadableError
 from rigidlint_adapters.x3d.documents import Document, Library
-from rigidlint_adapters.x3d.nodes import Link, Node, Site
+from rigidlint_adapters.x3d.model import PHYSICS_NODES, declarations
+from rigidlint_adapters.x3d.nodes import Link, Node, Route, Site
 from rigidlint_adapters.x3d.prototypes import Argument, Prototype, declare, find_prototype
+from rigidlint_adapters.x3d.slips import repeated_name, unknown_arguments
 from rigidlint_adapters.x3d.tree import MAX_DEPTH, TOO_DEEP, Element, children_named, grandchildren
 from rigidlint_adapters.x3d.values import empty_value, strings
 
@@ -50,6 +52,13 @@ def drive(node: Node, field: str, sender: Node | None) -> None:
                 drive(inner, inner_field, sender)
 
 
+def is_built_in(kind: str, scope: Scope) -> bool:
+    """A prototype does not take the place of a node that the file's header provides."""
+    return bool(declarations(kind)) and (
+        kind not in PHYSICS_NODES or scope.document.asks_for_physics
+    )
+
+
 class Linker:
     def __init__(self, library: Library) -> None:
         self.library = library
@@ -57,6 +66,8 @@ class Linker:
         self.issues: list[ReadIssue] = []
         self.missing: dict[Element, ReadIssue] = {}  # by the declaration that could not be read
         self.dangling: list[ReadIssue] = []
+        self.routes: list[Route] = []
+        self.physics_count = 0  # of the physics nodes so far
         self.linked: set[Document] = set()
         self.unnamed: Counter[str] = Counter()
         self.copied = self.expansions = 0
@@ -75,8 +86,10 @@ class Linker:
         if self.expansions > MAX_EXPANSIONS:
             raise UnreadableError(f"it expands over {MAX_EXPANSIONS:,} prototypes and Inlines")
         links = self.link_all(statements, None, scope, depth)
+        imported = set()
         for item in (item for item in scope.wiring if item.tag == "IMPORT"):
             name = str(item.get("importedDEF") or item.get("exportedDEF"))
+            imported.add(str(item.get("AS") or name))
             inline = scope.names.get(str(item.get("inlineDEF")))
             for inner in scope.inlines.get(inline, ()) if inline else ():
                 if name in inner.exports:
@@ -89,9 +102,17 @@ class Linker:
         for item in scope.wiring:
             if item.tag == "EXPORT" and (node := scope.names.get(str(item.get("localDEF")))):
                 scope.exports[str(item.get("AS") or item.get("localDEF"))] = node
-            elif item.tag == "ROUTE" and (node := scope.names.get(str(item.get("toNode")))):
-                drive(node, str(item.get("toField")), scope.names.get(str(item.get("fromNode"))))
+            elif item.tag == "ROUTE":
+                self.add_route(item, scope, imported)
         return links
+
+    def add_route(self, element: Element, scope: Scope, imported: set[str]) -> None:
+        names = [str(element.get(end)) for end in ("fromNode", "toNode")]
+        sender, receiver = map(scope.names.get, names)
+        if receiver:
+            drive(receiver, str(element.get("toField")), sender)
+        if (sender and receiver) or imported.isdisjoint(names):  # or its Inline was not read
+            self.routes.append(Route(Site(scope.document, element), (sender, receiver)))
 
     def link_all(
         self, elements: Iterable[Element], parent: Node | None, scope: Scope, depth: int
@@ -124,11 +145,14 @@ class Linker:
         if used := values.get("USE"):
             return self.use(str(used), container, element, scope)
         node = Node(tag, name and scope.prefix + name, values, [], scope.document, element)
+        self.physics_count += tag in PHYSICS_NODES
         if name:
+            if name in scope.names:
+                self.issues += repeated_name(scope.names[name], node)
             scope.names[name] = node
         if len(element):
             node.links = self.link_all(element, node, scope, depth + 1)
-        if tag == "ProtoInstance" or tag in scope.prototypes:
+        if tag == "ProtoInstance" or (tag in scope.prototypes and not is_built_in(tag, scope)):
             node = self.instantiate(node, scope, depth + 1)
             if name:
                 scope.names[name] = node
@@ -178,7 +202,7 @@ class Linker:
 
     def inline(self, node: Node, scope: Scope, depth: int) -> None:
         label, url = self.label(node, "Inline", scope), node.values.get("url", "")
-        if not strings(url):
+        if not any(strings(url)):
             return
         base = node.sites["url"].document if node.sites and "url" in node.sites else scope.document
         try:
@@ -219,11 +243,21 @@ class Linker:
         inner = Scope(
             prototype.document, f"{label}/", within, dict(prototype.visible), is_copy=True
         )
-        inner.arguments = self.arguments(node, prototype, scope, inner, depth)
+        inner.arguments, physics_before = (
+            self.arguments(node, prototype, scope, inner, depth),
+            self.physics_count,
+        )
+        fields = [str(f.get("name")) for f in grandchildren(prototype.element, "ProtoInterface")]
+        inner.interface.update((field, []) for field in fields if field not in inner.interface)
         links = self.link_scope(grandchildren(prototype.element, "ProtoBody"), inner, depth)
         self.roots += links[1:]
         first = links[0].node if links else node
         first.name, first.interface = label, inner.interface
+        slips = unknown_arguments(name, label, inner.arguments, fields)
+        if self.physics_count > physics_before:
+            self.issues += slips
+        else:  # they matter only if a physics node uses it
+            first.slips += tuple(slips)
         return first
 
     def arguments(

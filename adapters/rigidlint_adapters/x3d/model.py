@@ -1,6 +1,7 @@
 """The nodes of X3D: field types and defaults from the x3d package, and what it does not know."""
 
 import io
+import re
 from contextlib import redirect_stdout
 from functools import cache
 from math import inf, pi
@@ -77,12 +78,46 @@ OLD_NAMES = {
         for axis in "123"
     },
 }
+# Attributes that web pages and x3dom put on any node.
+PAGE_ATTRIBUTES = ("on", "data-", "{", "xml", "render", "transform", "USE")
+# Looks, outputs and bookkeeping.
+NOT_PHYSICS = frozenset(
+    {"bboxCenter", "bboxSize", "bboxDisplay", "visible", "forceOutput", "mustOutput"}
+    | {"description", "metadata", "class", "id", "style"}
+)
 # Before 4.0 these default to zero, except on a SliderJoint.
 OLD_ZERO_AXES = frozenset({"axis", "axis1", "axis2", "motor1Axis", "motor2Axis", "motor3Axis"})
 APPLIED_PARAMETERS = (
     *("BOUNCE", "USER_FRICTION", "FRICTION_COEFFICIENT_2", "ERROR_REDUCTION", "CONSTANT_FORCE"),
     *("SPEED_1", "SPEED_2", "SLIP_1", "SLIP_2"),
 )
+
+
+# What a joint sends if its forceOutput names it. The x3d package lists no events.
+_ANCHORS = ("body1AnchorPoint", "body2AnchorPoint")
+_AXES = ("body1Axis", "body2Axis")
+OUTPUTS = {
+    "BallJoint": _ANCHORS,
+    "SingleAxisHingeJoint": (*_ANCHORS, "angle", "angleRate"),
+    "DoubleAxisHingeJoint": (
+        *_ANCHORS,
+        *_AXES,
+        "hinge1Angle",
+        "hinge1AngleRate",
+        "hinge2Angle",
+        "hinge2AngleRate",
+    ),
+    "SliderJoint": ("separation", "separationRate"),
+    "UniversalJoint": (*_ANCHORS, *_AXES),
+    "MotorJoint": tuple(f"motor{n}Angle{rate}" for n in "123" for rate in ("", "Rate")),
+    "CollisionSensor": ("contacts", "intersections", "isActive"),
+}
+INPUTS = {"RigidBodyCollection": ("contacts",)}
+
+
+def spelt(option: str, version: float) -> str:
+    """One of `APPLIED_PARAMETERS` as a version writes it. Before 4.1, a hyphen precedes a digit."""
+    return option if version >= 4.1 else re.sub(r"_(?=\d)", "-", option)
 
 
 def node_names() -> list[str]:
@@ -93,7 +128,8 @@ def node_names() -> list[str]:
 def declarations(kind: str) -> dict[str, tuple[str, Any]]:
     """Each field's type and default."""
     declare = getattr(getattr(x3d, kind, None), "FIELD_DECLARATIONS", list)
-    return {name.rstrip("_"): (typed(), default) for name, default, typed, *_ in declare()}
+    fields = (field for field in declare() if not field[0].startswith("_"))
+    return {name.rstrip("_"): (typed(), default) for name, default, typed, *_ in fields}
 
 
 class Field(NamedTuple):
@@ -173,7 +209,8 @@ WHEEL_FIELDS = {
     ),
     "maxTorque{}": Field(Parameter(Quantity.MAX_FORCE, 0, joint_kind="double-hinge"), TORQUE),
 }
-GRAVITY = "gravity"
+GRAVITY, SWITCHES = "gravity", "appliedParameters"
+APPLIED = Parameter(Quantity.APPLIED_PARAMETERS)
 _TABLES = (WORLD_FIELDS, BODY_FIELDS, CONTACT_FIELDS, JOINT_FIELDS, MOTOR_FIELDS, WHEEL_FIELDS)
 
 DIALECT = Dialect(
@@ -183,8 +220,10 @@ DIALECT = Dialect(
     joins_world=False,
     free_when_reversed=("slide",),
     full_turn_is_free=True,
+    signs_disputed=True,
     fields=[
         (GRAVITY, common.GRAVITY),
+        (SWITCHES, APPLIED),
         *((name, field.parameter) for table in _TABLES for name, field in table.items()),
     ],
     joint_kinds=JOINT_KINDS.values(),

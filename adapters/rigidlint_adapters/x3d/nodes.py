@@ -29,6 +29,7 @@ class Node(Struct, eq=False):
     senders: tuple["Node", ...] = ()  # those with a route into it
     interface: dict[str, list[tuple["Node", str]]] | None = None  # where an instance's fields lead
     absence: ReadIssue | None = None  # why this is only a stand-in
+    slips: tuple[ReadIssue, ...] = ()  # in the instance that it stands for
 
 
 class Link(Struct, eq=False):
@@ -37,6 +38,11 @@ class Link(Struct, eq=False):
     container: str | None
     node: Node
     element: Element
+
+
+class Route(NamedTuple):
+    site: Site
+    nodes: tuple[Node | None, Node | None]  # where it comes from, and where it goes
 
 
 class Locator:

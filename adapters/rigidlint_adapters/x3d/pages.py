@@ -46,5 +46,7 @@ def parse_page(data: bytes) -> list[Element]:
         raise UnreadableError("the page has no <X3D> element")
     for root in roots:
         # An HTML parser drops the tags of a second <head>, and keeps what is in it.
-        root.children.append(Parsed("head", {}, [c for c in root.children if c.tag == "unit"]))
+        root.children.append(
+            Parsed("head", {}, [c for c in root.children if c.tag in ("unit", "component")])
+        )
     return list(roots)

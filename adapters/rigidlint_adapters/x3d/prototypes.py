@@ -1,5 +1,7 @@
 """Prototype declarations, local and external."""
 
+from collections import ChainMap
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from rigidlint.scene import UnreadableError
@@ -11,7 +13,7 @@ from rigidlint_adapters.x3d.tree import MAX_DEPTH, Element
 class Prototype(NamedTuple):
     element: Element
     document: Document
-    visible: dict[str, "Prototype"]  # the prototypes that its body can use
+    visible: Mapping[str, "Prototype"]  # the prototypes that its body can use
 
 
 class Argument(NamedTuple):
@@ -24,7 +26,8 @@ class Argument(NamedTuple):
 
 
 def declare(element: Element, document: Document, known: dict[str, Prototype]) -> None:
-    known[str(element.get("name"))] = Prototype(element, document, known)
+    """Its body sees a name as it stands here, so a new declaration can wrap the old one."""
+    known[str(element.get("name"))] = Prototype(element, document, ChainMap(dict(known), known))
 
 
 def find_prototype(declared: Prototype | None, library: Library) -> Prototype:

@@ -13,6 +13,11 @@ MAX_DECOMPRESSED = 1 << 30
 JSON_HEAD_BYTES = 1 << 22  # searched for the X3D key, which may follow other members
 X3D_KEY = re.compile(r'"X3D"\s*:\s*[{<]')  # an object, or the marker of a merge conflict
 GZIP = b"\x1f\x8b"
+SUFFIXES = (
+    *(".x3d", ".x3dv", ".x3dj", ".x3db"),
+    *(".x3dz", ".x3dvz", ".x3djz", ".x3dbz"),
+    *(".x3d.gz", ".x3dv.gz", ".x3dj.gz"),
+)
 PAGES = (".html", ".htm", ".xhtml")
 
 

@@ -9,7 +9,7 @@ from rigidlint_adapters.x3d.model import PHYSICS_NODES, declarations
 from rigidlint_adapters.x3d.nodes import Link, Node
 
 # What these hold is data for scripts and editors: it does not run, and may point back upward.
-INERT = ("Metadata", "field")
+INERT = ("Metadata", "field", "Script")
 
 
 @cache

@@ -44,6 +44,11 @@ class Parsed(Struct, eq=False):
         return len(self.children)
 
 
+def is_markup(element: Element) -> bool:
+    """Whether it was written as XML or HTML."""
+    return not isinstance(element, Parsed) or element.from_markup
+
+
 def children_named(element: Element, tag: str) -> list[Element]:
     return [child for child in element if child.tag == tag]
 

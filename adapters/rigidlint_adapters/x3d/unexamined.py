@@ -9,15 +9,10 @@ import numpy as np
 from rigidlint.scene import Entity, Unexamined
 from rigidlint_adapters.common.unexamined import as_text, hashed
 from rigidlint_adapters.x3d import model
-from rigidlint_adapters.x3d.fields import PAGE_ATTRIBUTES, Fields, default_of
+from rigidlint_adapters.x3d.fields import Fields, default_of
 from rigidlint_adapters.x3d.nodes import Node
 from rigidlint_adapters.x3d.values import NOT_ITS_TYPE, array, parser_for, words
 
-# Looks, outputs and bookkeeping.
-NOT_PHYSICS = frozenset(
-    {"bboxCenter", "bboxSize", "bboxDisplay", "visible", "forceOutput", "mustOutput"}
-    | {"description", "metadata", "class", "id", "style"}
-)
 TIMELINE = {"key": [], "keyValue": [], "cycleInterval": [1.0]}  # each with its default
 
 
@@ -50,13 +45,13 @@ def unexamined_of(fields: Fields, entity: Entity) -> Iterator[Unexamined]:
     """Call once all of the node has been read. What a route does at run time is never examined."""
     node = fields.node
     holds_nodes = model.NODE_FIELDS.get(node.kind, {})
-    for name in sorted(node.values.keys() - fields.consumed - NOT_PHYSICS):
+    for name in sorted(node.values.keys() - fields.consumed - model.NOT_PHYSICS):
         is_alias = model.OLD_NAMES.get(name) in fields.declared
-        if name in holds_nodes or is_alias or name.startswith(PAGE_ATTRIBUTES):
+        if name in holds_nodes or is_alias or name.startswith(model.PAGE_ATTRIBUTES):
             continue
         if (text := authored_text(fields, name)) is not None:
             yield Unexamined(entity, name, text)
-    for name in sorted(node.driven - NOT_PHYSICS):
+    for name in sorted(node.driven - model.NOT_PHYSICS):
         if not name.startswith("set_"):
             yield Unexamined(entity, f"ROUTE to {name}", timeline_text(node))
 

@@ -45,6 +45,10 @@ BROKEN_LINKS = (
     ReadIssueKind.INVALID_FIELD,
 )
 
+OVERLAP_IN_DOUBT = (
+    *(name for name in SIZE_IN_DOUBT if name != "collider-unsupported"),
+    *("collider-scale-nonuniform", "not-simulated"),
+)
 SCALED = '["xformOp:translate", "xformOp:scale"]\ndouble3 xformOp:scale = ({})'
 ORDER = '["xformOp:translate"]'
 LOOSE_BODY = """\
@@ -206,7 +210,7 @@ def body_nested_unjointed(scene: Scene, physics: Physics) -> Faults:
 @body_rule(
     "error",
     usd_adding(LINK, "vector3f physics:velocity = (%, 0, 0)", "nan", "1"),
-    x3d_adding("Link", 'linearDampingFactor="%"', "2", "0.2"),
+    x3d_adding("Link", 'autoDamp="true" linearDampingFactor="%"', "2", "0.2"),
 )
 def body_parameter_range(scene: Scene, physics: Physics) -> Faults:
     """A body's damping is out of range, or a velocity or force is not finite."""
@@ -240,10 +244,7 @@ def overlap_hint(physics: Physics, *colliders: Collider) -> str:
     usd(PARTS, usd_crate("Crate", "0.1, 0, 0"), usd_crate("Crate", "0.15, 0, 0")),
     x3d(CONTACTS, LOOSE_BODY.format("0.1 0 0"), LOOSE_BODY.format("0.15 0 0")),
     peers=("BA.002",),
-    yields_to=(
-        *(name for name in SIZE_IN_DOUBT if name != "collider-unsupported"),
-        *("collider-scale-nonuniform", "not-simulated"),
-    ),
+    yields_to=OVERLAP_IN_DOUBT,
 )
 def bodies_overlap(
     scene: Scene, physics: Physics, *, depth: float = OVERLAP_DEPTH, share: float = OVERLAP_SHARE
@@ -262,7 +263,8 @@ def bodies_overlap(
     for first, second, found, engines in physics.overlaps(depth, share):
         if first.body in excused or second.body in excused:
             continue
-        other = second.body or second
+        other, bodies = second.body or second, [b for b in (first.body, second.body) if b]
+        is_massless = any(body.inertial.mass and not body.inertial.mass.si for body in bodies)
         mechanism = physics.graph.mechanisms[first.body]
         is_inner = mechanism is physics.graph.mechanisms[second.body]
         hint = overlap_hint(physics, first, second)
@@ -285,7 +287,8 @@ def bodies_overlap(
             else None,
             engines=engines,
             related=(other,),
-            rests_on=(first, second, *filter(None, (first.body, second.body)), *unread),
+            yields_to=(*OVERLAP_IN_DOUBT, "mass-invalid") if is_massless else None,
+            rests_on=(first, second, *bodies, *unread),
         )
 
 
@@ -300,10 +303,11 @@ def not_simulated(scene: Scene, physics: Physics) -> Faults:
     An X3D body or joint is in no collection. Or a USD stage has a default prim, and a body, joint
     or bound physics material lies outside it, so that referencing the asset drops it. Or all of a
     stage's physics is on prims that no layer defines. PhysX does not create a body whose
-    simulation owner is no physics scene.
+    simulation owner is no physics scene. X_ITE gives a collidable or a body to the first that
+    lists it, and drops a joint that is in another collection than its bodies.
     """
     for fault in reported(scene, ReadIssueKind.LEFT_OUT):
         is_undefined = type(fault.entity) is Entity  # no body or joint, but only an `over`
         yield replace(fault, yields_to=("reference-unresolved",) * is_undefined)
-    for fault in reported(scene, ReadIssueKind.DROPPED_BODY):
+    for fault in reported(scene, ReadIssueKind.DROPPED):
         yield replace(fault, breaks=True)

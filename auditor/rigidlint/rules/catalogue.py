@@ -57,4 +57,5 @@ PROFILES: dict[str, dict[str, Severity]] = {
     "newton": {"units-missing": "error"},
     "mujoco": {},
     "ros": {},
+    "x_ite": {},
 }

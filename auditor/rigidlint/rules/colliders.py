@@ -311,9 +311,9 @@ def collider_sliver(scene: Scene, physics: Physics, *, ratio: float = SLIVER_RAT
     "warning", x3d_adding("Ball", 'translation="0 % 0"', "0.1", "0.3"), yields_to=("field-invalid",)
 )
 def collider_pose_conflict(scene: Scene, physics: Physics) -> Faults:
-    """An X3D body's direct collidable has a translation that is neither zero nor the body's.
+    """An X3D body's direct collidable has a pose that is neither zero nor the body's.
 
-    Some players take the body's position, and others the collidable's.
+    X_ITE discards its translation and its rotation. Other players put the body there.
     """
     return reported(scene, ReadIssueKind.POSE_CONFLICT)
 

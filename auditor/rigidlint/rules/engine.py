@@ -31,13 +31,18 @@ def well_formed(fault: Fault) -> Fault:
     return fault
 
 
+def is_among(readers: Engines, engines: Engines) -> bool:
+    """A format whose readers are not listed has more than any fault names."""
+    return bool(readers) and set(readers) <= set(engines)
+
+
 def severity_among(
     fault: Fault, own: Severity, readers: Engines, profile: Engine | None
 ) -> Severity:
     """For a fault in only some engines. `readers` are all those that read the format."""
     if profile and profile not in fault.engines:
         return "info"
-    if fault.breaks and (profile or set(readers) <= set(fault.engines)):
+    if fault.breaks and (profile or is_among(readers, fault.engines)):
         return "error"
     return "warning" if own == "error" else own
 
@@ -47,7 +52,7 @@ def raised_by(rule: Rule, fault: Fault, scene: Scene, profile: Engine | None) ->
     severity = fault.severity or rule.severity
     if fault.engines:
         severity = severity_among(fault, severity, scene.engines, profile)
-        is_all = set(scene.engines) <= set(fault.engines)
+        is_all = bool(scene.dialect.engines) and is_among(scene.engines, fault.engines)
         fault = replace(
             fault, engines=() if is_all and profile in (None, *scene.engines) else fault.engines
         )

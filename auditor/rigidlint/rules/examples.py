@@ -124,6 +124,7 @@ class Example(Struct, frozen=True):
     failing: str
     passing: str
     beside: dict[str, str] = {}  # other files that it refers to
+    profile: str | None = None  # without which it does not fail
 
 
 def edited(text: str, old: str, new: str) -> str:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from rigidlint.findings.faults import Fault, Faults
 from rigidlint.findings.wording import names_of
-from rigidlint.rules.examples import LINK, LINK_USE, PARTS, urdf, usd, usd_adding, x3d
+from rigidlint.rules.examples import LINK, LINK_USE, PARTS, urdf, usd, usd_adding, x3d, x3d_adding
 from rigidlint.rules.rule import rule
 from rigidlint.rules.shared import in_articulation, reported
 from rigidlint.scene import ReadIssueKind, Scene, Trait
@@ -18,6 +18,11 @@ if TYPE_CHECKING:
     from rigidlint.physics import Physics
 
 file_rule = partial(rule, family="file")
+
+OUT_OF_RANGE = ("body-parameter-range", "material-range", "joint-parameter-range")
+ROUTE = """<Transform DEF="Look"/>
+<ROUTE fromNode="Link" fromField="{}" toNode="Look" toField="translation"/>
+..."""
 
 
 @file_rule(
@@ -61,7 +66,8 @@ def field_unknown(scene: Scene, physics: Physics) -> Faults:
 @file_rule(
     "warning",
     usd_adding(LINK, "%", "rel material:binding:physics = </Arm/Rubber>", ""),
-    yields_to=("reference-unresolved",),
+    x3d_adding("Link", 'linearDampingFactor="0.5" autoDamp="%"', "false", "true"),
+    yields_to=("reference-unresolved", *OUT_OF_RANGE),
 )
 def setting_ignored(scene: Scene, physics: Physics) -> Faults:
     """Something is written correctly, but has no effect where it stands.
@@ -71,6 +77,9 @@ def setting_ignored(scene: Scene, physics: Physics) -> Faults:
     an instance. PhysX also ignores break forces, soft limits and collisionEnabled on the joints of
     an articulation, and PhysxJointAxisAPI on any other. Newton passes over a tensor or a distance
     field's resolution that does not fit. An actuator or a tendon may name nothing to act on.
+
+    In X3D it is a contact field that appliedParameters does not switch on, damping without
+    autoDamp, a motor without torque, torque on an axis beyond enabledAxes, or a field on a USE.
     """
     yield from reported(scene, ReadIssueKind.NO_EFFECT)
     yield from reported(scene, ReadIssueKind.LITTLE_EFFECT, "info")
@@ -111,6 +120,58 @@ def file_refused(scene: Scene, physics: Physics) -> Faults:
 def node_misplaced(scene: Scene, physics: Physics) -> Faults:
     """A node has a missing or wrong containerField, for which players drop it.
 
-    The node is audited where it was evidently meant to be, so no other finding follows from it.
+    A ProtoInstance goes to `children` unless it says otherwise. The node is audited where it was
+    evidently meant to be, so no other finding follows from it.
     """
     return reported(scene, ReadIssueKind.MISPLACED_NODE)
+
+
+@file_rule("error", x3d('profile="Full"', 'profile="Immersive"'))
+def component_missing(scene: Scene, physics: Physics) -> Faults:
+    """An X3D file has physics nodes that its header does not provide for, so players drop them.
+
+    They need version 3.2 or later, and the profile Full or the component RigidBodyPhysics. It is a
+    warning in a web page, or with Xj3D's own component, since one player then loads them.
+    """
+    for fault in reported(scene, ReadIssueKind.UNDECLARED):
+        yield replace(fault, breaks=True)
+
+
+@file_rule(
+    "warning",
+    x3d("</Scene>", ROUTE.format("translation"), ROUTE.format("position")),
+    yields_to=("reference-unresolved",),
+)
+def route_broken(scene: Scene, physics: Physics) -> Faults:
+    """A ROUTE from or to a physics node carries nothing.
+
+    It names a node or a field that does not exist, or a joint's output that forceOutput leaves off.
+    """
+    return reported(scene, ReadIssueKind.BROKEN_ROUTE)
+
+
+@file_rule("warning", x3d("</Scene>", '<Transform DEF="Link"/>\n...'))
+def name_repeated(scene: Scene, physics: Physics) -> Faults:
+    """In XML, a physics node has a DEF name that another node has too.
+
+    That is not valid, and a USE or a ROUTE may reach the wrong one. Classic VRML allows it.
+    """
+    return reported(scene, ReadIssueKind.REPEATED_NAME)
+
+
+@file_rule(
+    "warning",
+    replace(x3d_adding("Hinge", 'minAngle="-%" maxAngle="%"', "1", "3.1416"), profile="x_ite"),
+    yields_to=("field-invalid", "joint-body-missing", "not-simulated", "component-missing"),
+)
+def player_differs(scene: Scene, physics: Physics) -> Faults:
+    """With `--profile x_ite`: that player ignores something, or reads it otherwise.
+
+    It is an error where the mechanism is another there: universal, motor and two-axis joints, hinge
+    limits, a slider's force, a joint with one body, a collidable with no body, two meshes that
+    would touch, and gravity in other units. It is a warning for a centre of mass, an inertia, and
+    the contact fields and collision sets that X_ITE does not read.
+    """
+    yield from reported(scene, ReadIssueKind.READ_OTHERWISE)
+    for fault in reported(scene, ReadIssueKind.UNSUPPORTED):
+        yield replace(fault, breaks=True)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from rigidlint.findings.faults import Fault, Faults
 from rigidlint.findings.wording import quote
-from rigidlint.rules.examples import HINGE, mjcf, urdf, usd_adding
+from rigidlint.rules.examples import HINGE, mjcf, urdf, usd_adding, x3d_adding
 from rigidlint.rules.joint_frames import ANGLE_TOLERANCE, DISTANCE_TOLERANCE, shown
 from rigidlint.rules.joints import joint_rule
 from rigidlint.rules.shared import breaking, in_articulation
@@ -125,6 +125,26 @@ def target_outside_limits(scene: Scene, physics: Physics) -> Faults:
                     f"{span(axis, command.lower, command.upper)}, which all but misses it."
                 )
                 yield Fault(joint, message, "make the two agree; check the sign.", command.field)
+
+
+@joint_rule(
+    "info",
+    x3d_adding("Hinge", 'minAngle="-%" maxAngle="1"', "0.2", "1"),
+    yields_to=(*LIMITS_IN_DOUBT, "joint-pose-outside-limits", "joint-immobile"),
+)
+def joint_limits_lopsided(scene: Scene, physics: Physics) -> Faults:
+    """An X3D joint's limits are not symmetric, and players disagree on which way it counts."""
+    is_disputed = scene.dialect.signs_disputed and not scene.read_as
+    for joint, axis in physics.frames.axes if is_disputed else ():
+        lower, upper = physics.limit_range(axis)
+        limit = next((end for end in (axis.lower, axis.upper) if end and end.authored), None)
+        if limit and abs(lower + upper) > slack(axis):
+            hint = "try it in the player that you use."
+            message = (
+                f"Its range is {span(axis, lower, upper)} for body2 against body1. Players that "
+                "are built on ODE count the other way."
+            )
+            yield Fault(joint, message, hint, limit, shared_cause=hint)
 
 
 @joint_rule(

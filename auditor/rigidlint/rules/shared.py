@@ -73,13 +73,14 @@ def in_articulation(scene: Scene, physics: "Physics", joint: Joint, trait: Trait
 
 
 def setting_lists(scene: Scene) -> Iterator[tuple[Entity, list[Setting]]]:
+    """With the settings that have no effect."""
     groups = (scene.worlds, scene.bodies, scene.colliders, scene.materials, scene.articulations)
     for entities in (*groups, scene.joints, scene.actuators, scene.tendons, scene.contact_pairs):
-        yield from ((entity, entity.settings) for entity in entities if entity.settings)
+        yield from ((e, [*e.settings, *e.idle]) for e in entities if e.settings or e.idle)
     for joint in scene.joints:
         for axis in joint.axes:
-            if axis.settings:
-                yield joint, axis.settings
+            if axis.settings or axis.idle:
+                yield joint, [*axis.settings, *axis.idle]
 
 
 def out_of_range(scene: Scene, topic: Topic, consequence: str) -> Faults:

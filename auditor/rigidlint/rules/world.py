@@ -164,6 +164,7 @@ def is_negative(gravity: Value[Vector]) -> bool:
     "warning",
     usd("9.81", "981"),
     x3d_adding("World", 'gravity="0 % 0"', "-981", "-9.81"),
+    yields_to=("player-differs",),
 )
 def gravity_implausible(
     scene: Scene,

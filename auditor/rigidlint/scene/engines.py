@@ -118,6 +118,7 @@ MUJOCO = _engine(
     Trait.OBEYS_FLAGS,
 )
 ROS = _engine("ros", "ROS", Trait.MERGES_WELDS, Trait.REFUSES_LAX_FILES)
+X_ITE = _engine("x_ite", "X_ITE")  # how it reads a file is in the X3D adapter
 
-ENGINES = {engine.key: engine for engine in (PHYSX, NEWTON, MUJOCO, ROS)}
+ENGINES = {engine.key: engine for engine in (PHYSX, NEWTON, MUJOCO, ROS, X_ITE)}
 Engines = tuple[Engine, ...]

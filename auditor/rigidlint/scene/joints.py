@@ -43,6 +43,7 @@ class Axis(Struct, eq=False):
     state: Value[float] | None = None
     settings: list[Setting] = []  # drive gains, friction, armature, effort and speed limits
     commands: list[Command] = []
+    idle: tuple[Setting, ...] = ()
     zero: float = 0.0  # what actuators and tendons take its start pose to be
 
 

@@ -160,6 +160,7 @@ class Quantity(StrEnum):
     SOFTNESS = "softness", _figures("material", *USUAL_SOFTNESS)  # also of a mimic or a loop
     IMPEDANCE = "impedance", _figures("material", *USUAL_IMPEDANCE)
     HULL_CORNERS = "hull-corners", Definition("material", default=-1)  # at most; -1 for any
+    APPLIED_PARAMETERS = "applied-parameters", _word("material", "BOUNCE")  # those that hold
     DENSITY = "density", Definition("material", "kg/m³")
     COLLISION_FILTER = (
         "collision-filter",
@@ -174,7 +175,7 @@ class Quantity(StrEnum):
     GRAVITY = "gravity", Definition("body", "m/s²", type=tuple)  # in the graph as `World.gravity`
     VELOCITY = "velocity", Definition("body", "m/s", type=tuple)
     ANGULAR_VELOCITY = "angular-velocity", Definition("body", "rad/s", type=tuple)
-    FORCES = "forces", Definition("body", "N", type=tuple)
+    FORCES = "forces", Definition("body", "N", type=tuple)  # their sum
     TORQUES = "torques", Definition("body", "N·m", type=tuple)
     FALLS = "falls", Definition("body", type=bool, default=True)
     LOCKED_SLIDES = "locked-slides", Definition("body")  # a bit for each of the world's axes

@@ -29,7 +29,12 @@ class ReadIssueKind(Enum):
     LITTLE_EFFECT = auto()  # likewise, and not much would change if it did
     HARMLESS_SCHEMA = auto()  # a mark for another kind of shape
     REFUSED = auto()  # its `engines` refuse the file, or a part of it
-    DROPPED_BODY = auto()  # its `engines` do not create it
+    DROPPED = auto()  # its `engines` do not create it
+    UNDECLARED = auto()  # the file's header does not ask for physics
+    UNSUPPORTED = auto()  # its `engines` do without it, and the mechanism is another
+    READ_OTHERWISE = auto()  # likewise, and only figures differ
+    BROKEN_ROUTE = auto()
+    REPEATED_NAME = auto()
     WEIGHED_LOOKS = auto()  # geometry that is only shown adds mass
     EMPTY_LIMIT = auto()  # an effort or speed limit of 0, which is read as none
 

@@ -49,6 +49,7 @@ class Entity(Struct, kw_only=True, eq=False):
     name: str = ""
     origin: Any = None  # the adapter's own handle, for `Scene.locate`
     settings: list[Setting] = []
+    idle: tuple[Setting, ...] = ()  # settings that have no effect, as the file was read
     driven: bool = False  # its pose, parts or links are set at run time
 
     def __repr__(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from functools import partial
 from itertools import combinations, islice, product
 
 from rigidlint.compare.checks.settings import COMPARED_ELSEWHERE, compare_settings
@@ -28,11 +29,13 @@ def by_match(pairing: Pairing) -> list[dict[int, list[Collider]]]:
     return found
 
 
-def contact_settings(collider: Collider) -> list[Setting]:
-    return [*collider.settings, *(collider.material.settings if collider.material else ())]
+def contact_settings(pairing: Pairing, collider: Collider) -> list[Setting]:
+    holders = filter(None, (collider, collider.material))
+    settings = [setting for holder in holders for setting in pairing.settings_of(holder)]
+    return settings if pairing.same_format else without_restated_softness(collider, settings)
 
 
-def without_restated_softness(collider: Collider) -> list[Setting]:
+def without_restated_softness(collider: Collider, settings: list[Setting]) -> list[Setting]:
     """Converters write a softness once more as the stiffness and damping of a unit of mass."""
     first, second = collider.terms(Quantity.SOFTNESS, 2)
     is_direct = first <= 0 or second <= 0
@@ -42,7 +45,7 @@ def without_restated_softness(collider: Collider) -> list[Setting]:
     }
     return [
         setting
-        for setting in contact_settings(collider)
+        for setting in settings
         if setting.parameter.quantity not in implied
         or setting.parameter.engine == PHYSX.name  # its compliant contacts are another model
         or differ(setting.value.si, implied[setting.parameter.quantity], ROUNDING)
@@ -63,7 +66,7 @@ def compare_surfaces(pairing: Pairing, colliders: list[dict[int, list[Collider]]
     skip = {Quantity.DENSITY, *COMPARED_ELSEWHERE}  # the density shows in the mass
     if not all(pairing.has_place_for(Quantity.STATIC_FRICTION, side) for side in (0, 1)):
         skip.add(Quantity.STATIC_FRICTION)  # one friction serves as both
-    settings_of = contact_settings if pairing.same_format else without_restated_softness
+    settings_of = partial(contact_settings, pairing)
     reported: set[tuple[int, str]] = set()
     for ours, theirs in collider_pairs(pairing):
         matches = [
@@ -167,7 +170,7 @@ def compare_explicit_pairs(pairing: Pairing) -> Differences:
 def compare_contacts(pairing: Pairing) -> Differences:
     colliders = by_match(pairing)
     every = (collider for side in pairing.scenes for collider in side.colliders)
-    if any(c.settings or c.material or not c.listed for c in every):
+    if any(c.settings or c.idle or c.material or not c.listed for c in every):
         yield from compare_surfaces(pairing, colliders)
     yield from compare_unbound_materials(pairing)
     yield from compare_explicit_pairs(pairing)

@@ -17,6 +17,7 @@ from rigidlint.scene import Body, Collider, Joint
 SOMETIMES_ERRORS = (
     *("mass-ignored", "gravity-implausible", "joint-immobile", "not-simulated"),
     *("drive-too-stiff", "file-refused", "joints-parallel", "joint-reversed", "units-unsupported"),
+    "player-differs",
 )
 
 

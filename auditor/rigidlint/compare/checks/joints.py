@@ -188,7 +188,7 @@ class JointComparison:
         for pair in dict.fromkeys(
             [joints, *((first.joint, second.joint) for first, second in pairs)]
         ):
-            if pair[0].settings or pair[1].settings:
+            if any(map(self.pairing.settings_of, pair)):
                 yield from compare_settings(self.pairing, "drive-changed", pair)
         before, after = (number(joint in own) for joint, own in zip(joints, self.articulated))
         if before != after and self.pairing.same_format:

@@ -126,7 +126,7 @@ def compare_settings(
     skip: Collection[Quantity] = COMPARED_ELSEWHERE,
 ) -> Differences:
     """Of the two subjects, or of several `holders` that they stand for."""
-    holders = holders or ([subjects[0].settings], [subjects[1].settings])
+    holders = holders or ([pairing.settings_of(subjects[0])], [pairing.settings_of(subjects[1])])
     parameters = {s.parameter.quantity: s.parameter for own in holders for one in own for s in one}
     for quantity, parameter in parameters.items():
         if quantity not in skip and (

@@ -130,5 +130,5 @@ def compare_worlds(pairing: Pairing) -> Differences:
         yield Difference("world-changed", "down", source.scene, converted.scene, values, "up-axis")
     yield from compare_articulations(pairing)
     for index, members in enumerate(zip(*pairing.members)):
-        if any(body.settings for bodies in members for body in bodies):
+        if any(body.settings or body.idle for bodies in members for body in bodies):
             yield from compare_body_settings(pairing, index)

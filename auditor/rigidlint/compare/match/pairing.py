@@ -10,7 +10,7 @@ from rigidlint.compare.match.colliders import collider_sets
 from rigidlint.compare.match.matching import UNMATCHED, WORLD, Match, Matcher, Pair
 from rigidlint.compare.match.scenes import Group, GroupedScene
 from rigidlint.physics import Physics
-from rigidlint.scene import Array, Body, Collider, Quantity
+from rigidlint.scene import Array, Axis, Body, Collider, Entity, Quantity, Setting
 
 
 class Pairing(Struct, frozen=True, eq=False, dict=True):
@@ -35,6 +35,11 @@ class Pairing(Struct, frozen=True, eq=False, dict=True):
     @property
     def same_format(self) -> bool:
         return self.source.dialect.name == self.converted.dialect.name
+
+    def settings_of(self, holder: Entity | Axis) -> list[Setting]:
+        """Within one format and for no engine in particular, also those that have no effect."""
+        is_literal = self.same_format and not self.converted.scene.read_as
+        return [*holder.settings, *holder.idle] if is_literal else holder.settings
 
     def has_place_for(
         self, quantity: Quantity, side: int = 1, joint_kind: str | None = None
