@@ -136,7 +136,10 @@ def usd_cases():
         prefix = f"mjc:{place}:" if place in ("option", "flag") else "mjc:"
         text, always = (as_usd(prefix, fields) for fields in ({field: value}, needs))
         always += USD_NEEDS.get(place, "")
-        yield f"{place} {field}", case(USD_PLACES.get(place, place), text, always)
+        found = case(USD_PLACES.get(place, place), text, always)
+        if field == "jointinparent":  # it means nothing on a hinge
+            found = [part.replace("target = </robot/j>", "target = </robot/a>") for part in found]
+        yield f"{place} {field}", found
     yield "effort range", case("joint", as_usd("mjc:", {"actuatorfrcrange": (-1, 4)}))
     yield "ref", case("joint", "double mjc:ref = 20")
     for name in [*usd.AXIS_FIELDS, *(f"drive:angular:physics:{key}" for key in usd.DRIVE_FIELDS)]:
@@ -279,8 +282,8 @@ def mjcf_cases():
             yield f"{place} {field}", case({"more": before, "joint": 'range="-9 9"'}, more=after)
     crank = '<actuator><general cranksite="s" slidersite="t" cranklength="{}"/></actuator>'.format
     yield "crank", case({"more": crank(2)}, more=crank(3))
-    in_parent = "<actuator><general joint{}='j'/></actuator>".format
-    yield "in parent", case({"more": in_parent("")}, more=in_parent("inparent"))
+    in_parent = "<actuator><general joint{}='f' gear='0 0 0 1'/></actuator>".format
+    yield "in parent", case({"free": 'name="f"', "more": in_parent("")}, more=in_parent("inparent"))
     hull = '<asset><mesh name="m" vertex="0 0 0 1 0 0 0 1 0 0 0 1" {}/></asset>'.format
     yield (
         "hull",

@@ -80,3 +80,12 @@ def test_a_flipped_axis_with_a_negated_gear_is_the_same_motor(write):
 def test_an_actuator_that_acts_on_nothing(write, target):
     path = write("a.usda", usd(more=[prim("MjcActuator", "m", "", target)])[1])
     assert loud(audit(path)) == ["setting-ignored"]
+
+
+def test_a_tendon_may_run_either_way(write):
+    path = '<tendon><spatial stiffness="5"><site site="{}"/><site site="{}"/></spatial></tendon>'
+    scene = '<mujoco><worldbody><site name="a"/><body><joint/><geom size=".1"/><site name="b" pos="1 0 0"/></body></worldbody>{}</mujoco>'
+    first, second = (
+        write(f"{ends}.xml", scene.format(path.format(*ends))) for ends in ("ab", "ba")
+    )
+    assert diff(first, second).findings == []

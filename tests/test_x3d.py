@@ -81,7 +81,8 @@ FORMS = {
     "units.x3d": SMALL_UNITS,
     "proto.x3d": x3d(PROTOTYPE.format(body('centerOfMass="3 0 0"', more=IS)) + INSTANCE),
     "extern.x3d": x3d(
-        '<ExternProtoDeclare name="Crate" url=\'"https://example.org/p.x3d" "lib/protos.x3d#Crate"\'/>'
+        '<ExternProtoDeclare name="Crate" url=\'"https://example.org/p.x3d" "lib/protos.x3d#Crate"\'>'
+        '<field name="weight" type="SFFloat" accessType="inputOutput"/></ExternProtoDeclare>'
         + INSTANCE
     ),
     "inline.x3d": x3d(

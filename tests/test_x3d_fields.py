@@ -2,7 +2,7 @@
 
 import pytest
 
-from helpers import ROOT, audit, diff, loud, x3d
+from helpers import ROOT, audit, body, collection, diff, loud, problems, x3d
 from rigidlint_adapters.x3d import model
 
 SHAPE = '<Shape containerField="shape"><Box size=".1 .2 .3"/></Shape>'
@@ -82,3 +82,30 @@ def test_the_table_of_fields_is_current_and_whole():
     assert (ROOT / "docs/x3d-to-usd.md").read_text("utf-8") == page()
     sections = {part.partition("\n")[0]: part for part in page().split("\n## ")}
     assert [(kind, name) for kind, name, _ in FIELDS if f"`{name}`" not in sections[kind]] == []
+
+
+CRATE = body('DEF="b"').replace("<CollidableShape", '<CollidableShape DEF="g"')
+BOUNCY = '<CollisionCollection {} bounce=".9"><CollidableShape USE="g" containerField="collidables"/></CollisionCollection>'
+CLOCK = '<TimeSensor DEF="clock"/><PositionInterpolator DEF="path" key="0 1" keyValue="0 0 0 1 0 0"/><ROUTE fromNode="path" fromField="value_changed" toNode="b" toField="linearVelocity"/>'
+WOUND = (
+    '<ROUTE fromNode="clock" fromField="fraction_changed" toNode="path" toField="set_fraction"/>'
+)
+INLINE = '<Inline url=\'"crate.x3d"\' load="{}"/>'
+UNPLUGGED = {
+    "body": (collection(CRATE), collection() + CRATE),
+    "contacts": (collection(CRATE, BOUNCY.format("")), collection(CRATE) + BOUNCY.format('containerField="children"')),
+    "route": (collection(CRATE) + CLOCK + WOUND, collection(CRATE) + CLOCK),
+    "inline": (INLINE.format("true"), INLINE.format("false")),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", UNPLUGGED)
+def test_what_is_there_but_no_longer_plugged_in_is_a_difference(write, name):
+    write("crate.x3d", x3d(collection(CRATE)))
+    paths = [write(f"{n}.x3d", x3d(text)) for n, text in enumerate(UNPLUGGED[name])]
+    assert diff(*paths).status == diff(*paths[::-1]).status == "different"
+
+
+def test_a_field_of_nodes_that_is_written_twice(write):
+    scene = "#X3D V4.0 utf8\nPROFILE Full RigidBodyCollection { bodies RigidBody {} bodies RigidBody {} }"
+    assert "node-misplaced" in problems(write("a.x3dv", scene))

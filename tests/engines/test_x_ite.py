@@ -118,6 +118,7 @@ def carries_nothing(run):
     return not any(run["shown"])
 
 
+LISTED_CRATE = crate('containerField="bodies"')
 HUNG = b('position="1 0 0"')
 BALL = joint("BallJoint", 'anchorPoint="1 1 0"')
 RESTING, HELD, PUSHED = (
@@ -143,6 +144,13 @@ CASES = {
     "old version": ("component-missing", "error", "error", RESTING.replace("4.0", "3.1"), RESTING.replace("4.0", "3.2"), is_empty),
     "instance without its field": ("node-misplaced", "error", "error", crate(""), crate('containerField="bodies"'), is_empty),
     "misspelt argument": ("field-unknown", "warning", "warning", crate('containerField="bodies"', "mas"), crate('containerField="bodies"'), is_light),
+    "IS from no field": ("field-unknown", "warning", "warning", LISTED_CRATE.replace('protoField="mass"', 'protoField="mas"'), LISTED_CRATE, is_light),
+    "IS from another type": ("field-unknown", "warning", "warning", LISTED_CRATE.replace("SFFloat", "SFDouble"), LISTED_CRATE, is_light),
+    "argument for an event": ("field-unknown", "warning", "warning", LISTED_CRATE.replace('inputOutput" value="1', "inputOnly"), LISTED_CRATE, is_light),
+    "argument as an attribute": ("field-unknown", "warning", "warning", x3d(CRATE + collection('<ProtoInstance name="Crate" containerField="bodies" mass="7"/>')), LISTED_CRATE, is_light),
+    "route to no field": ("route-broken", "warning", "warning", routed("b", "position").replace('"translation"', '"position"'), routed("b", "position"), carries_nothing),
+    "route of two types": ("route-broken", "warning", "warning", routed("b", "orientation"), routed("b", "position"), carries_nothing),
+    "suffix on an output": ("route-broken", "warning", "warning", *(routed("j", f"body2AnchorPoint{suffix}", """forceOutput='"ALL"'""") for suffix in ("_changed", "")), carries_nothing),
     "field on a USE": ("setting-ignored", "warning", "warning", x3d(b() + collection('<RigidBody USE="b" mass="7"/>')), x3d(b('mass="7"') + collection('<RigidBody USE="b" mass="7"/>')), is_light),
     "repeated name": ("name-repeated", "warning", "warning", world(POST, HUNG, BALL, b('position="3 0 0"')), HELD, falls),
     "bounce off": ("setting-ignored", "warning", "warning", bouncing("SLIP-1"), bouncing("BOUNCE"), lambda r: max(r["heights"][60:]) < 0.2),

@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -53,10 +54,24 @@ def read_scene(source: Any, reading: Reading) -> Scene:
         nodes = (node for kind in sorted(model.PHYSICS_NODES) for node in builder.each(kind))
         scene.read_issues += header_issues(dict.fromkeys(n.document for n in nodes), documents[0])
         scene.read_issues += route_issues(linker.routes)
+        scene.read_issues += unloaded_inlines(scene, linker.inlines)
         scene.read_issues += [
             issue for issue in dict.fromkeys(linker.dangling) if issue not in builder.known_issues
         ]
     return scene
+
+
+def unloaded_inlines(scene: Scene, labels: dict[Node, str]) -> Iterator[ReadIssue]:
+    """They are audited all the same, since a script may load them."""
+    for node, label in labels.items():
+        if not (Fields(node)["load"] or "load" in node.driven):
+            entities = (*scene.bodies, *scene.joints, *scene.colliders)
+            if inside := tuple(e for e in entities if e.path.startswith(f"{label}/")):
+                detail = "load is off and no route sets it, so the physics in it is never loaded."
+                inline = Entity(path=label, name=label, origin=node)
+                yield ReadIssue(
+                    ReadIssueKind.LEFT_OUT, inline, detail, "turn load on.", "load", inside
+                )
 
 
 class SceneBuilder(Recorder):

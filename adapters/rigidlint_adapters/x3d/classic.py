@@ -103,6 +103,8 @@ class TreeBuilder(Transformer[Token, Any]):
                 node.children.append(Parsed("IS", {}, [connect]))
             else:
                 name, (text, nodes) = str(item[0]), item[1]
+                if name in node.field_lines and name not in node.attributes:
+                    node.repeated_fields.append(name)
                 node.field_lines[name] = item[0].line
                 if not nodes:
                     node.attributes[name] = text or ""
@@ -127,7 +129,9 @@ class TreeBuilder(Transformer[Token, Any]):
         return Parsed("ProtoDeclare", {"name": str(name)}, [interface, items[-1]], name.line)
 
     def externproto(self, name: Token, *items: Any) -> Parsed:
-        return statement("ExternProtoDeclare", name, name=name, url=items[-1][0] or "")
+        declared = statement("ExternProtoDeclare", name, name=name, url=items[-1][0] or "")
+        declared.children = list(items[:-1])
+        return declared
 
     def route(self, source: Token, output: Token, target: Token, field: Token) -> Parsed:
         return statement(

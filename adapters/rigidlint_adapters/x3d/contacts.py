@@ -2,12 +2,20 @@
 
 from collections import defaultdict
 
-from rigidlint.scene import Collider, Material, ReadIssueKind, Setting, Value, World
+from rigidlint.scene import (
+    Collider,
+    Material,
+    ReadIssue,
+    ReadIssueKind,
+    Setting,
+    Value,
+    World,
+)
 from rigidlint.scene.spelling import nearest
 from rigidlint_adapters.x3d import model
 from rigidlint_adapters.x3d.collidables import Collidables
 from rigidlint_adapters.x3d.fields import Fields
-from rigidlint_adapters.x3d.idle import switch_contact_fields
+from rigidlint_adapters.x3d.idle import changed_figures, make_idle, switch_contact_fields
 from rigidlint_adapters.x3d.nodes import Node
 from rigidlint_adapters.x3d.recorder import Recorder
 
@@ -55,6 +63,18 @@ def add_material(recorder: Recorder, node: Node) -> tuple[Material, dict[Node, b
     return material, {child: on for child, on in members.items() if child.kind in model.COLLIDABLES}
 
 
+def note_unused(recorder: Recorder, material: Material) -> None:
+    changed = [s.value.field for s in material.settings if any(changed_figures(s))]
+    for name in changed[:1]:
+        detail = f"No world and no sensor has this collection, so {name} has no effect."
+        remedy = "make it the collider of its bodies' RigidBodyCollection."
+        issue = ReadIssue(ReadIssueKind.NO_EFFECT, material, detail, remedy, name)
+        recorder.scene.read_issues.append(issue)
+    make_idle(material, changed)
+    for setting in (s for s in material.idle if s.parameter is model.APPLIED):
+        setting.value = Value("none", model.SWITCHES)
+
+
 def add_contacts(collidables: Collidables, owners: dict[Node, World]) -> None:
     """`owners` has the world of each collection that is some world's `collider`."""
     recorder, users = collidables.recorder, defaultdict[Node, list[Collider]](list)
@@ -62,8 +82,11 @@ def add_contacts(collidables: Collidables, owners: dict[Node, World]) -> None:
         for link in chain:
             users[link].append(collider)
     listed, selective = set[Collider](), set(owners.values())
+    sensed = {link.node for sensor in recorder.each("CollisionSensor") for link in sensor.links}
     for node in recorder.each("CollisionCollection"):
         material, members = add_material(recorder, node)
+        if recorder.scene.worlds and node not in owners and node not in sensed:
+            note_unused(recorder, material)
         # One that is wired through a sensor belongs to the world of the bodies that it lists.
         worlds = {c.body.world for member in members for c in users[member] if c.body}
         world = owners.get(node) or (worlds.pop() if len(worlds) == 1 else None)

@@ -16,6 +16,7 @@ from rigidlint_adapters.x3d.nodes import Link, Node, Site
 from rigidlint_adapters.x3d.values import NOT_ITS_TYPE, describe, parser_for
 
 SIDES = ("body1", "body2")
+ON_ANY_USE = {"USE", "containerField"}
 
 
 @cache
@@ -172,10 +173,13 @@ class Fields:
         return found
 
     def check_use(self, link: Link) -> None:
-        """Exporters repeat a node's values on a USE, to no harm."""
+        """Exporters repeat a node's values and children on a USE, to no harm."""
         written = dict(link.element.items())
-        if "USE" not in written or written.keys() <= {"USE", "containerField"}:
+        if "USE" not in written or (written.keys() <= ON_ANY_USE and not len(link.element)):
             return
+        names = [child.tag for child in link.element if not child.tag.startswith("Metadata")]
+        if names == [child.tag for child in link.node.element]:
+            names = []
         used = Fields(link.node)
         for name, raw in written.items():
             if name in used.declared and name not in (*model.NOT_PHYSICS, "USE", "DEF"):
@@ -185,10 +189,12 @@ class Fields:
                     if not np.array_equal(
                         amount, value.si if value.written is None else value.written
                     ):
-                        detail = f"{name} is written on a USE, so players ignore it."
-                        remedy = "write it on the DEF, or define a second node."
-                        site = Site(self.node.document, link.element)
-                        self.complain(ReadIssueKind.NO_EFFECT, detail, remedy, name, site)
+                        names.append(name)
+        for name in dict.fromkeys(names):
+            detail = f"{name} is written on a USE, so players ignore it."
+            remedy = "write it on the DEF, or define a second node."
+            site = Site(self.node.document, link.element)
+            self.complain(ReadIssueKind.NO_EFFECT, detail, remedy, name, site)
 
     def place(self, link: Link, container: str, found: dict[str, list[Node]]) -> None:
         kind, accepted = link.node.kind, model.NODE_FIELDS.get(self.node.kind, {})

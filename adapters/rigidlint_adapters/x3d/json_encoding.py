@@ -32,7 +32,7 @@ def element(tag: str, content: Any) -> Parsed:
     """`@name` holds a value, `-name` holds nodes, and a bare name holds statements."""
     if not isinstance(content, dict):
         raise UnreadableError(f'its "{tag}" is not a JSON object')
-    parsed = Parsed(tag, sourceline=content[LINE])
+    parsed = Parsed(tag, sourceline=content[LINE], encoding="json")
     for key, value in content.items():
         if key is LINE or key.startswith("#") or value is None:
             continue

@@ -11,8 +11,20 @@ from rigidlint.scene import Entity, ReadIssue, ReadIssueKind, UnreadableError
 from rigidlint_adapters.x3d.documents import Document, Library
 from rigidlint_adapters.x3d.model import PHYSICS_NODES, declarations
 from rigidlint_adapters.x3d.nodes import Link, Node, Route, Site
-from rigidlint_adapters.x3d.prototypes import Argument, Prototype, declare, find_prototype
-from rigidlint_adapters.x3d.slips import repeated_name, unknown_arguments
+from rigidlint_adapters.x3d.prototypes import (
+    EVENTS,
+    Argument,
+    Prototype,
+    declare,
+    find_prototype,
+    interface_of,
+)
+from rigidlint_adapters.x3d.slips import (
+    refused_arguments,
+    refused_link,
+    repeated_fields,
+    repeated_name,
+)
 from rigidlint_adapters.x3d.tree import MAX_DEPTH, TOO_DEEP, Element, children_named, grandchildren
 from rigidlint_adapters.x3d.values import empty_value, strings
 
@@ -20,7 +32,6 @@ MAX_COPIED_NODES = 1_000_000  # made by prototypes, and by Inlines of a file tha
 MAX_EXPANSIONS = 200_000  # of prototypes and Inlines
 DECLARATIONS = ("ProtoDeclare", "ExternProtoDeclare")
 LOOKS = re.compile("(?i)appearance|material|texture|shader|metadata|value")
-EVENTS = ("inputOnly", "outputOnly", "eventIn", "eventOut")
 WIRING = ("ROUTE", "IMPORT", "EXPORT")
 
 
@@ -31,6 +42,7 @@ class Scope(Struct, eq=False):
     prefix: str
     within: tuple[Any, ...]  # the files and prototypes being expanded, to notice a cycle
     prototypes: dict[str, Prototype] = {}
+    fields: dict[str, Element] = {}  # that its prototype declares
     arguments: dict[str, Argument] = {}
     is_copy: bool = False
     names: dict[str, Node] = {}
@@ -41,7 +53,7 @@ class Scope(Struct, eq=False):
     wiring: list[Element] = []
 
 
-def drive(node: Node, field: str, sender: Node | None) -> None:
+def drive(node: Node, field: str, sender: tuple[Node, str] | None) -> None:
     node.senders += (sender,) if sender else ()
     for name in {field, field.removeprefix("set_")}:
         node.driven |= {name}
@@ -67,6 +79,7 @@ class Linker:
         self.missing: dict[Element, ReadIssue] = {}  # by the declaration that could not be read
         self.dangling: list[ReadIssue] = []
         self.routes: list[Route] = []
+        self.inlines: dict[Node, str] = {}  # those that were read, with their labels
         self.physics_count = 0  # of the physics nodes so far
         self.linked: set[Document] = set()
         self.unnamed: Counter[str] = Counter()
@@ -110,7 +123,8 @@ class Linker:
         names = [str(element.get(end)) for end in ("fromNode", "toNode")]
         sender, receiver = map(scope.names.get, names)
         if receiver:
-            drive(receiver, str(element.get("toField")), sender)
+            output = str(element.get("fromField"))
+            drive(receiver, str(element.get("toField")), (sender, output) if sender else None)
         if (sender and receiver) or imported.isdisjoint(names):  # or its Inline was not read
             self.routes.append(Route(Site(scope.document, element), (sender, receiver)))
 
@@ -145,7 +159,9 @@ class Linker:
         if used := values.get("USE"):
             return self.use(str(used), container, element, scope)
         node = Node(tag, name and scope.prefix + name, values, [], scope.document, element)
-        self.physics_count += tag in PHYSICS_NODES
+        if tag in PHYSICS_NODES:
+            self.physics_count += 1
+            node.slips = tuple(repeated_fields(node))
         if name:
             if name in scope.names:
                 self.issues += repeated_name(scope.names[name], node)
@@ -175,7 +191,11 @@ class Linker:
         links = []
         for connect in children_named(element, "connect"):
             field, source = str(connect.get("nodeField")), str(connect.get("protoField"))
-            scope.interface.setdefault(source, []).append((node, field))
+            site = Site(scope.document, connect)
+            if slip := refused_link(node, field, source, scope.fields, site):
+                node.slips += (slip,)
+                continue
+            scope.interface[source].append((node, field))
             if argument := scope.arguments.get(source):
                 for link in argument.links:
                     links.append(bound := Link(field, link.node, link.element))
@@ -221,6 +241,7 @@ class Linker:
             )
         else:
             scope.inlines[node] = [self.link_file(d, f"{label}/", scope, depth) for d in documents]
+            self.inlines[node] = label
 
     def instantiate(self, node: Node, scope: Scope, depth: int) -> Node:
         """The instance becomes the first node of its prototype's body. The others still run."""
@@ -237,32 +258,34 @@ class Linker:
                 )
             node.kind, node.absence = "", self.missing[key]
             return node
+        assert declared
         if prototype.element in scope.within:
             raise UnreadableError(f"its prototype {name} contains itself, in a cycle")
         within = (*scope.within, prototype.element)
         inner = Scope(
             prototype.document, f"{label}/", within, dict(prototype.visible), is_copy=True
         )
-        inner.arguments, physics_before = (
-            self.arguments(node, prototype, scope, inner, depth),
-            self.physics_count,
-        )
-        fields = [str(f.get("name")) for f in grandchildren(prototype.element, "ProtoInterface")]
-        inner.interface.update((field, []) for field in fields if field not in inner.interface)
+        inner.fields, physics_before = interface_of(prototype), self.physics_count
+        inner.interface = {field: [] for field in inner.fields}
+        given = self.given_arguments(node, scope)
+        known = {
+            field: inner.fields[field] for field in interface_of(declared) if field in inner.fields
+        }
+        slips = refused_arguments(name, label, given, known)
+        inner.arguments = {field: given[field] for field in given.keys() - slips.keys()}
+        self.add_default_arguments(inner, depth)
         links = self.link_scope(grandchildren(prototype.element, "ProtoBody"), inner, depth)
         self.roots += links[1:]
         first = links[0].node if links else node
         first.name, first.interface = label, inner.interface
-        slips = unknown_arguments(name, label, inner.arguments, fields)
         if self.physics_count > physics_before:
-            self.issues += slips
+            self.issues += slips.values()
         else:  # they matter only if a physics node uses it
-            first.slips += tuple(slips)
+            first.slips += tuple(slips.values())
         return first
 
-    def arguments(
-        self, node: Node, prototype: Prototype, scope: Scope, inner: Scope, depth: int
-    ) -> dict[str, Argument]:
+    @staticmethod
+    def given_arguments(node: Node, scope: Scope) -> dict[str, Argument]:
         given: dict[str, Argument] = {}
         for name, value in node.values.items():
             site = (node.sites or {}).get(name, Site(node.document, node.element))
@@ -278,12 +301,17 @@ class Linker:
                 given.setdefault(
                     link.container, Argument(None, [], site, scope.forward)
                 ).links.append(link)
-        for field in grandchildren(prototype.element, "ProtoInterface"):
-            if (name := str(field.get("name"))) not in given:
-                value = field.get("value", empty_value(str(field.get("type"))))
-                event = field.get("accessType") in EVENTS
-                links = self.link_all(field, None, inner, depth + 1)
-                given[name] = Argument(
-                    None if event else value, links, Site(prototype.document, field), inner.forward
-                )
         return given
+
+    def add_default_arguments(self, inner: Scope, depth: int) -> None:
+        for name, field in inner.fields.items():
+            if name not in inner.arguments:
+                value = field.get("value", empty_value(str(field.get("type"))))
+                links, site = (
+                    self.link_all(field, None, inner, depth + 1),
+                    Site(inner.document, field),
+                )
+                is_event = field.get("accessType") in EVENTS
+                inner.arguments[name] = Argument(
+                    None if is_event else value, links, site, inner.forward
+                )

@@ -113,6 +113,13 @@ OUTPUTS = {
     "CollisionSensor": ("contacts", "intersections", "isActive"),
 }
 INPUTS = {"RigidBodyCollection": ("contacts",)}
+# The events of the other nodes that are most often routed to or from those.
+_INTERPOLATORS = [f"{kind}Interpolator" for kind in ("Position", "Orientation", "Scalar")]
+OTHER_OUTPUTS = {"Transform": (), **dict.fromkeys(_INTERPOLATORS, ("value_changed",))}
+OTHER_INPUTS = {
+    "Transform": ("addChildren", "removeChildren"),
+    **dict.fromkeys(_INTERPOLATORS, ("set_fraction",)),
+}
 
 
 def spelt(option: str, version: float) -> str:
@@ -130,6 +137,12 @@ def declarations(kind: str) -> dict[str, tuple[str, Any]]:
     declare = getattr(getattr(x3d, kind, None), "FIELD_DECLARATIONS", list)
     fields = (field for field in declare() if not field[0].startswith("_"))
     return {name.rstrip("_"): (typed(), default) for name, default, typed, *_ in fields}
+
+
+def is_routable(kind: str, field: str) -> bool:
+    """Whether a field that a node declares takes and sends events."""
+    declared = getattr(x3d, kind).FIELD_DECLARATIONS()
+    return all(access() == "inputOutput" for name, _, _, access, *_ in declared if name == field)
 
 
 class Field(NamedTuple):

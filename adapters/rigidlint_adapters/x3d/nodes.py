@@ -26,10 +26,10 @@ class Node(Struct, eq=False):
     element: Element
     sites: dict[str, Site] | None = None  # of the values that came through IS
     driven: frozenset[str] = frozenset()
-    senders: tuple["Node", ...] = ()  # those with a route into it
+    senders: tuple[tuple["Node", str], ...] = ()  # those with a route into it, and their outputs
     interface: dict[str, list[tuple["Node", str]]] | None = None  # where an instance's fields lead
     absence: ReadIssue | None = None  # why this is only a stand-in
-    slips: tuple[ReadIssue, ...] = ()  # in the instance that it stands for
+    slips: tuple[ReadIssue, ...] = ()  # in how it is written, or in the instance that it stands for
 
 
 class Link(Struct, eq=False):
@@ -65,7 +65,7 @@ class Locator:
             origin, field = origin.sites[field], "value"
         path, element = origin.document.path, origin.element
         line = element.sourceline
-        if isinstance(element, Parsed) and not element.from_markup:
+        if isinstance(element, Parsed) and element.encoding != "markup":
             line = element.field_lines.get(field, line)
         elif path and line:
             if path not in self.lines:

@@ -32,7 +32,7 @@ def restore_case(element: Any) -> Parsed:
         {fields.get(name.lower(), name): value for name, value in element.items()},
         [restore_case(child) for child in element if isinstance(child.tag, str)],
         element.sourceline,
-        from_markup=True,
+        encoding="markup",
     )
 
 

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 from rigidlint.scene import UnreadableError
 from rigidlint_adapters.x3d.documents import Document, Library
 from rigidlint_adapters.x3d.nodes import Link, Site
-from rigidlint_adapters.x3d.tree import MAX_DEPTH, Element
+from rigidlint_adapters.x3d.tree import MAX_DEPTH, Element, children_named, grandchildren
+
+EVENTS = ("inputOnly", "outputOnly", "eventIn", "eventOut")
 
 
 class Prototype(NamedTuple):
@@ -23,6 +25,13 @@ class Argument(NamedTuple):
     links: list[Link]
     site: Site
     forward: list[Link]  # where to file a copy of a link whose USE is still to be resolved
+
+
+def interface_of(prototype: Prototype) -> dict[str, Element]:
+    """Its fields by name. An external declaration lists them itself."""
+    element = prototype.element
+    fields = (*grandchildren(element, "ProtoInterface"), *children_named(element, "field"))
+    return {str(field.get("name")): field for field in fields}
 
 
 def declare(element: Element, document: Document, known: dict[str, Prototype]) -> None:

@@ -1,7 +1,7 @@
 """The one tree that every encoding is parsed into. It has the shape of the XML encoding."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
@@ -29,7 +29,8 @@ class Parsed(Struct, eq=False):
     children: list["Parsed"] = []
     sourceline: int | None = None
     field_lines: dict[str | None, int | None] = {}
-    from_markup: bool = False
+    encoding: Literal["markup", "classic", "json"] = "classic"
+    repeated_fields: list[str] = []  # those that hold nodes, and are written more than once
 
     def get(self, name: str, default: Any = None) -> Any:
         return self.attributes.get(name, default)
@@ -44,9 +45,9 @@ class Parsed(Struct, eq=False):
         return len(self.children)
 
 
-def is_markup(element: Element) -> bool:
-    """Whether it was written as XML or HTML."""
-    return not isinstance(element, Parsed) or element.from_markup
+def encoding_of(element: Element) -> str:
+    """XML and HTML are both markup."""
+    return element.encoding if isinstance(element, Parsed) else "markup"
 
 
 def children_named(element: Element, tag: str) -> list[Element]:

@@ -14,6 +14,7 @@ from rigidlint_adapters.x3d.nodes import Node
 from rigidlint_adapters.x3d.values import NOT_ITS_TYPE, array, parser_for, words
 
 TIMELINE = {"key": [], "keyValue": [], "cycleInterval": [1.0]}  # each with its default
+CLOCK_SWITCHES = ("enabled", "loop")
 
 
 def authored_text(fields: Fields, name: str) -> str | None:
@@ -29,16 +30,19 @@ def authored_text(fields: Fields, name: str) -> str | None:
 
 
 def timeline_text(node: Node) -> str:
-    """The figures of the interpolators and clocks whose events reach a node."""
-    senders = list(dict.fromkeys(node.senders))
-    for sender in senders:
-        senders += [other for other in dict.fromkeys(sender.senders) if other not in senders]
-    figures = []
-    for sender, name in product(senders, TIMELINE):
+    """The outputs whose events reach a node, and the figures of their interpolators and clocks."""
+    outputs = list(dict.fromkeys(node.senders))
+    for sender, _ in outputs:
+        outputs += [other for other in dict.fromkeys(sender.senders) if other not in outputs]
+    parts = [f"{sender.kind}.{field.removesuffix('_changed')}" for sender, field in outputs]
+    for sender, name in product(dict(outputs), TIMELINE):
         with suppress(*NOT_ITS_TYPE):
             if (values := array(sender.values[name], float).tolist()) != TIMELINE[name]:
-                figures.append(as_text(values))
-    return " ".join(sorted(figures))
+                parts.append(as_text(values))
+    for sender, name in product(dict(outputs), CLOCK_SWITCHES):
+        if name in sender.values and (text := authored_text(Fields(sender), name)):
+            parts.append(f"{name}={text}")
+    return " ".join(sorted(parts))
 
 
 def unexamined_of(fields: Fields, entity: Entity) -> Iterator[Unexamined]:

@@ -37,6 +37,7 @@ BROKEN_JOINTS = {
     "motor": "X_ITE does not implement a MotorJoint, so it turns nothing.",
     "double-hinge": "X_ITE makes it a single hinge, and turns body2 until the two axes coincide.",
 }
+TWO_HINGES = "use two SingleAxisHingeJoints, with a light body between them."
 ALMOST_HALF_A_TURN = pi - 0.01
 
 
@@ -77,6 +78,10 @@ def dropped(scene: Scene, worlds_of: Mapping[Node, Sequence[World]]) -> Iterator
         if len(set(worlds_of[body.origin])) > 1:
             detail = "It is in several collections, and X_ITE simulates it only in the first."
             yield issue(kind, body, detail, "list it in one collection.")
+    for joint in scene.joints if len(scene.worlds) > 1 else ():
+        if len(set(worlds_of[joint.origin])) > 1:
+            detail = "It is in several collections, so X_ITE refuses the file."
+            yield issue(kind, joint, detail, "list it in one collection.")
 
 
 class Player:
@@ -168,9 +173,8 @@ class Player:
 
     def read_joint(self, joint: Joint) -> None:
         if joint.kind in BROKEN_JOINTS:
-            self.breaks(
-                joint, BROKEN_JOINTS[joint.kind], f"build the {joint.origin.kind} of other joints."
-            )
+            remedy = "write the body's torques." if joint.kind == "motor" else TWO_HINGES
+            self.breaks(joint, BROKEN_JOINTS[joint.kind], remedy)
         elif len(joint.bodies) == 1:
             self.breaks(joint, "X_ITE ignores a joint with one body.", "join it to a fixed body.")
         joint.enabled = not (

@@ -79,7 +79,8 @@ def setting_ignored(scene: Scene, physics: Physics) -> Faults:
     field's resolution that does not fit. An actuator or a tendon may name nothing to act on.
 
     In X3D it is a contact field that appliedParameters does not switch on, damping without
-    autoDamp, a motor without torque, torque on an axis beyond enabledAxes, or a field on a USE.
+    autoDamp, a motor without torque, torque on an axis beyond enabledAxes, a field on a USE, or a
+    collision collection that nothing uses.
     """
     yield from reported(scene, ReadIssueKind.NO_EFFECT)
     yield from reported(scene, ReadIssueKind.LITTLE_EFFECT, "info")
@@ -145,14 +146,15 @@ def component_missing(scene: Scene, physics: Physics) -> Faults:
 def route_broken(scene: Scene, physics: Physics) -> Faults:
     """A ROUTE from or to a physics node carries nothing.
 
-    It names a node or a field that does not exist, or a joint's output that forceOutput leaves off.
+    It names a node or a field that does not exist, joins fields of two types, or starts at a
+    joint's output that forceOutput leaves off.
     """
     return reported(scene, ReadIssueKind.BROKEN_ROUTE)
 
 
 @file_rule("warning", x3d("</Scene>", '<Transform DEF="Link"/>\n...'))
 def name_repeated(scene: Scene, physics: Physics) -> Faults:
-    """In XML, a physics node has a DEF name that another node has too.
+    """In XML or JSON, a physics node has a DEF name that another node has too.
 
     That is not valid, and a USE or a ROUTE may reach the wrong one. Classic VRML allows it.
     """

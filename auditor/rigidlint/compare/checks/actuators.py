@@ -107,7 +107,9 @@ class ActuatorComparison:
             values = number(ours.enabled), number(theirs.enabled)
             yield Difference(RULE, "actuator-enabled", ours, theirs, values, once=True)
         before, after = alike_damping(self.in_converted_signs(ours), theirs.settings)
-        skip = in_the_drive(ours) if is_told else ()
+        skip = [*in_the_drive(ours)] if is_told else []
+        if isinstance(ours.target, Joint) and len(ours.target.axes) == 1:
+            skip.append(Quantity.IN_PARENT_FRAME)  # its one axis is the same in both frames
         yield from compare_settings(self.pairing, RULE, (ours, theirs), ([before], [after]), skip)
 
 

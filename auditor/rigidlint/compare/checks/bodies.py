@@ -53,6 +53,8 @@ def compare_presence(pairing: Pairing) -> Differences:
 
 
 def kind_of(group: Group, side: GroupedScene, *, tell_kinematic: bool) -> str | None:
+    if group.lead in side.left_out and side.scene.worlds:
+        return "left out of the simulation"
     if group.anchored:
         return "kinematic" if tell_kinematic and group.is_kinematic else "fixed"
     return None if side.may_be_fixed(group) else "dynamic"

@@ -40,7 +40,8 @@ class TendonComparison:
         return sorted(tendon.steps, key=lambda step: repr(self.attachments.key(step.through, side)))
 
     def path_key(self, tendon: Tendon, side: int) -> Hashable:
-        return tuple(self.attachments.key(step.through, side) for step in self.steps(tendon, side))
+        keys = tuple(self.attachments.key(step.through, side) for step in self.steps(tendon, side))
+        return frozenset((keys, keys[::-1]))
 
     def step_text(self, step: TendonStep, side: int) -> str:
         if not step.through:
@@ -68,10 +69,10 @@ class TendonComparison:
     def changed_path(self, ours: Tendon, theirs: Tendon) -> Difference | None:
         values = self.path_text(ours, 0), self.path_text(theirs, 1)
         if len(ours.steps) == len(theirs.steps):
-            steps = zip(self.steps(ours, 0), self.steps(theirs, 1))
-            if not (
-                changed := next((pair for pair in steps if not self.is_same_step(*pair)), None)
-            ):
+            before, after = self.steps(ours, 0), self.steps(theirs, 1)
+            changed = next((p for p in zip(before, after) if not self.is_same_step(*p)), None)
+            is_one_branch = all(step.through for step in before)
+            if not changed or (is_one_branch and all(map(self.is_same_step, before, after[::-1]))):
                 return None
             values = self.step_text(changed[0], 0), self.step_text(changed[1], 1)
         return Difference(RULE, "path", ours, theirs, values)

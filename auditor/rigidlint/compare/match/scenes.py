@@ -14,7 +14,7 @@ from rigidlint.physics.graph import Node, is_weld
 from rigidlint.physics.mass_properties import MassTable, combine
 from rigidlint.physics.primitives import spread_directions
 from rigidlint.physics.solids import Form, Solids
-from rigidlint.scene import Array, Body, Collider, Geometry, Joint, Material
+from rigidlint.scene import Array, Body, Collider, Entity, Geometry, Joint, Material, ReadIssueKind
 from rigidlint.scene.poses import unit
 
 HALF_DIRECTIONS = np.array([d for d in spread_directions(2).tolist() if d > [0, 0, 0]])
@@ -74,6 +74,11 @@ class GroupedScene:
     def unbound_materials(self) -> list[Material]:
         bound = {collider.material for collider in self.scene.colliders}
         return [material for material in self.scene.materials if material not in bound]
+
+    @cached_property
+    def left_out(self) -> set[Entity]:
+        issues = (i for i in self.scene.read_issues if i.kind is ReadIssueKind.LEFT_OUT)
+        return {entity for issue in issues for entity in (issue.entity, *issue.affects)}
 
     def may_be_fixed(self, group: Group) -> bool:
         return not self.dialect.states_base and any(body.parent is None for body in group.bodies)
