@@ -156,22 +156,25 @@ def test_lost_hinge_axes(corpus):
 
 def test_real_conversions(corpus):
     report = rigidlint.diff(corpus / "conversions/source", corpus / "conversions/converted", **HERE)
-    assert len(report.pairs) == 8
-    assert {p.status for p in report.pairs if p.source.endswith(".urdf")} == {
-        "equivalent",
-        "different",
+    pairs = {
+        Path(pair.source).parts[Path(pair.source).parts.index("source") + 1]: pair
+        for pair in report.pairs
     }
-    errors = [
-        (f.object.rpartition("/")[2], f.rule, f.cause)
-        for f in report.findings
-        if f.severity == "error"
+    holding = {
+        name: [e for e, status in pair.engines.items() if status == "equivalent"]
+        for name, pair in pairs.items()
+    }
+    assert len(pairs) == 8
+    assert {name: own for name, own in holding.items() if own} == {
+        "four_bar": ["newton", "mujoco"],
+        "humanoid": ["mujoco"],
+    }
+    causes = {
+        name: {f.cause or f.key for f in pair.findings if f.severity == "error"}
+        for name, pair in pairs.items()
+    }
+    assert causes["ant"] == causes["walker"] == {"contact-pair"}  # the converter drops contype
+    assert causes["kuka_iiwa"] == {"default-density", "ignored-attribute"}
+    assert [f.cause for f in pairs["crazyflie"].findings if f.engines == ("physx",)] == [
+        "invented-mass"
     ]
-    propellers = [(f"prop{n}_link", "fault-introduced", None) for n in range(4)]
-    assert {f.source_value for f in report.findings if f.rule == "contact-changed"} == {"filtered"}
-    assert errors == [*propellers, ("lbr_iiwa_link_0", "mass-changed", "default-density")]
-    assert {f.rule for f in report.findings if f.severity != "error"} == {
-        "drive-changed",
-        "contact-changed",
-        "collider-changed",
-        "not-compared",
-    }

@@ -47,7 +47,9 @@ def test_the_same_mechanism_is_equivalent(write, seed):
     random = np.random.default_rng(seed)
     mechanism = random_mechanism(random)
     for pair in both_ways(write, mechanism, mechanism, random):
-        assert (pair.status, pair.findings) == ("equivalent", [])
+        # Newton reads neither other units nor a joint that runs from child to parent.
+        others = [f for f in pair.findings if (f.severity, f.engines) != ("info", ("newton",))]
+        assert (pair.status, pair.engines["physx"], others) == ("equivalent", "equivalent", [])
 
 
 def change(mechanism, what):
@@ -234,7 +236,7 @@ def rubber(friction):
         (blocks(at(scale=(2, 1, 1))), blocks(at(-0.05), at(0.05)), []),
         (blocks(at(), at(1)), blocks(at()), ["error collider-lost"]),
         (hinged(), [*TWO, joint("", "j", "/a", "/b", APART, *LOCKS, apis=LOCK_APIS)], []),
-        (hinged(), hinged(limits(-180, 180)), []),
+        (hinged(), hinged(limits(-180, 180)), ["error joint-changed"]),
         (hinged(limits(-10, 50)), hinged(limits(-50, 10), FLIP), ["warning joint-changed"]),
         (
             hinged(gain("stiffness", 10), gain("damping", 1)),
@@ -294,7 +296,7 @@ def rubber(friction):
         ([TWO[0], prim("Cube", "floor", "Collision", at(z=-2))], [TWO[0]], ["error collider-lost"]),
         (TWO, [cube("a", 5), cube("b", 6)], ["error pose-changed"]),
         (TWO, [cube("b"), cube("a", 1)], []),
-        ([cube("a"), cube("b")], [cube("c"), cube("d")], ["warning match-ambiguous"] * 2),
+        ([cube("a"), cube("b")], [cube("c"), cube("d")], ["warning match-ambiguous"]),
         (
             hinged(),
             hinged("float physics:breakForce = -1"),

@@ -157,7 +157,12 @@ def usd_cases():
     )
     yield usd.MIMIC_RATIO, case("follower", f"float {usd.MIMIC_RATIO} = 2", leader)
     yield usd.MIMIC_OFFSET, case("follower", f"float {usd.MIMIC_OFFSET} = 2", leader)
-    yield usd.FILTER_TARGETS, case("body", f"rel {usd.FILTER_TARGETS} = </robot/c>")
+    filtered = case("body", f"rel {usd.FILTER_TARGETS} = </robot/c>")
+    upright = 'token physics:axis = "Z"\npoint3f physics:localPos0'  # so that the two can meet
+    yield (
+        usd.FILTER_TARGETS,
+        [part.replace("point3f physics:localPos0", upright) for part in filtered],
+    )
     yield "density", case("material", "float physics:density = 300")
     yield "kp", case("actuator", servo.format(-5, 0))
     yield "kv", case("actuator", servo.format(0, -5))
@@ -214,6 +219,7 @@ def x3d_cases():
         for name, (field_type, default) in model.declarations(kind).items():
             if name in names:
                 value = X3D_VALUES.get(field_type, "0.3") or str(not default).lower()
+                value = "7" if name == "iterations" else value
                 always = 'enabledAxes="3"' if kind == "MotorJoint" and name != "enabledAxes" else ""
                 yield (
                     f"{kind}.{name}",
@@ -349,7 +355,8 @@ def test_removing_a_field_is_a_difference_in_both_directions(write, name):
     paths = write(f"without{suffix}", without), write(f"with{suffix}", written)
     before, after = ({(s.parameter.quantity, s.value.si) for s in settings_of(p)} for p in paths)
     only_tunes = after - before and all(
-        quantity.definition.tuning for quantity, _ in after - before
+        quantity.definition.tuning and quantity is not Quantity.STEP_RATE
+        for quantity, _ in after - before
     )
     profile = "mujoco" if name == "usd ref" else None  # other engines count from the start pose
     for pair in (diff(*paths, profile=profile), diff(*paths[::-1], profile=profile)):

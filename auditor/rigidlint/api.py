@@ -113,18 +113,23 @@ def audit(source: object, *more: object, **options: Unpack[RunOptions]) -> Repor
 
 
 def diff(
-    source: object,
-    converted: object,
+    source: object = None,
+    converted: object = None,
     *,
+    pairs: PathLike | None = None,
     variants: Mapping[str, str] | None = None,
     **options: Unpack[RunOptions],
 ) -> DiffReport:
     """Compare the physics of two scenes, or of the files in two folders.
 
-    `variants` gives the variant to choose, by the name of its set.
+    `pairs` is a table of source and converted paths. `variants` gives the variant to choose, by
+    the name of its set.
     """
+    ours, theirs = (
+        None if side is None and pairs else _source(side) for side in (source, converted)
+    )
     return diff_sources(
-        _source(source), _source(converted), *prepare(options), variants=dict(variants or {})
+        ours, theirs, *prepare(options), variants=dict(variants or {}), table=_text(pairs)
     )
 
 

@@ -63,6 +63,7 @@ JOINT_FIELDS = {
     **LIMIT_FIELDS,
     **FRICTION_FIELDS,
     "actuatorgravcomp": Parameter(Quantity.COMPENSATES_BY_ACTUATOR),
+    "springdamper": Parameter(Quantity.SPRING_DAMPER),
 }
 EQUALITY_FIELDS = {**SOFTNESS_FIELDS, "torquescale": Parameter(Quantity.TORQUE_SCALE)}
 TENDON_FIELDS = {

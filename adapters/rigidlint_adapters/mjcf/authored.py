@@ -47,7 +47,7 @@ CONSUMED: dict[str, Collection[str]] = {
     | {"mass", "density", "typeinertia", "group", "friction", "contype", "conaffinity"}
     | {*CONTACT_FIELDS},
     "joint": {"type", "pos", "axis", "ref", "align", "limited", "range", "group"}
-    | {"springref", "springdamper", "armature", "actfrclimited", "actfrcrange"}
+    | {"springref", "armature", "actfrclimited", "actfrcrange"}
     | in_spec(JOINT_FIELDS),
     "tendon": {"group", "path", "limited", "actfrclimited"} | in_spec(TENDON_FIELDS) - POLYNOMIALS,
     "actuator": {"type", "inheritrange", "trntype", "target", "refsite", "slidersite", "group"}

@@ -72,6 +72,8 @@ class Leftovers:
                 self.add_whole(tag, element)
         if any(len(key.qpos) or len(key.qvel) for key in keys):
             self.add_key_frame_of_reference()
+        for item in self.found:
+            item.is_stored_state = item.name.partition("/")[0] == "key"
         return self.found
 
     def add_options(self) -> None:

@@ -65,6 +65,7 @@ DIALECT = Dialect(
     name="URDF",
     zero_mass="massless",
     states_base=False,
+    states_approximation=False,
     has_start_pose=False,
     free_when_reversed=("turn", "slide"),
     engines=(ROS, MUJOCO),

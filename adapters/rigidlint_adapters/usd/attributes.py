@@ -24,6 +24,7 @@ from rigidlint_adapters.common.issues import PendingIssues
 from rigidlint_adapters.common.parameters import is_unit
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.physics_names import ROLES, carrier_of, physics_names
+from rigidlint_adapters.usd.readers import is_read_by
 from rigidlint_adapters.usd.schema import FIELDS, Field
 from rigidlint_adapters.usd.traversal import Context
 
@@ -204,6 +205,10 @@ class Attributes:
             return value
         self.mistyped(name)
         return default
+
+    def is_surely_read(self, name: str) -> bool:
+        """Whether the reading of an engine is asked for, and that engine reads this name."""
+        return self.context.engine is not None and is_read_by(self.context.engine, name)
 
     def peek(self, name: str) -> Any:
         """An attribute's value, of whatever type. This does not consume it."""

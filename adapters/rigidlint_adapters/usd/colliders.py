@@ -22,6 +22,7 @@ from rigidlint.scene.poses import IDENTITY
 from rigidlint_adapters.common.mujoco_fields import CONTACT_FIELDS
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Attributes, Units
+from rigidlint_adapters.usd.mujoco_masses import read_filling
 from rigidlint_adapters.usd.mujoco_values import MujocoValues
 from rigidlint_adapters.usd.placement import Placement
 from rigidlint_adapters.usd.shapes import SHAPE_TYPES, lone_extent, read_shape, read_spheres
@@ -87,6 +88,7 @@ def shapeless_collider(attributes: Attributes, inertial: Inertial | None) -> Col
         nearest_body=attributes.context.nearest_body,
         enabled=attributes.flag("physics:collisionEnabled", True),
         inertial=inertial,
+        filling=read_filling(attributes),
         settings=attributes.settings(*COLLIDER_SETTINGS)
         + MujocoValues(attributes).settings(CONTACT_FIELDS),
     )
@@ -117,8 +119,9 @@ class ColliderGroup:
 
 
 class GeometryReader:
-    def __init__(self, placement: Placement, units: Units) -> None:
-        self.placement, self.units = placement, units
+    def __init__(self, placement: Placement, units: Units, meshes: dict[Any, Shape]) -> None:
+        """`meshes` are by their prims. Other readings of the stage may have filled it."""
+        self.placement, self.units, self.meshes = placement, units, meshes
         self.shared: dict[Any, Shape] = {}
 
     def shape_of(self, attributes: Attributes) -> Shape:
@@ -126,11 +129,12 @@ class GeometryReader:
         prim = attributes.prim
         if prim.IsInstanceProxy():
             prim = prim.GetPrimInPrototype()
-        elif not attributes.context.copy:
+        elif not (attributes.context.copy or attributes.kind == "Mesh"):
             return read_shape(attributes)
-        if prim not in self.shared:
-            self.shared[prim] = read_shape(attributes)
-        return self.shared[prim]
+        known = self.meshes if attributes.kind == "Mesh" else self.shared
+        if prim not in known:
+            known[prim] = read_shape(attributes)
+        return known[prim]
 
     def in_group(self, attributes: Attributes, pattern: Collider) -> Collider:
         """A shape below a group with CollisionAPI. As in PhysX, it has the group's mass."""

@@ -18,7 +18,7 @@ from rigidlint.scene import (
     Scene,
     Unexamined,
 )
-from rigidlint.scene.engines import PHYSX
+from rigidlint.scene.engines import MUJOCO, PHYSX
 from rigidlint.scene.poses import IDENTITY
 from rigidlint_adapters.common.actuators import add_drives
 from rigidlint_adapters.common.mujoco_fields import EQUALITY_FIELDS, JOINT_FIELDS
@@ -39,6 +39,7 @@ from rigidlint_adapters.usd.joints import (
     read_axes,
 )
 from rigidlint_adapters.usd.mimics import convert_gearings, read_mimics
+from rigidlint_adapters.usd.mujoco_masses import apply_mass_options
 from rigidlint_adapters.usd.mujoco_values import ENGINE, MujocoValues
 from rigidlint_adapters.usd.placement import Placement
 from rigidlint_adapters.usd.transmissions import Transmissions
@@ -151,9 +152,9 @@ class Links:
         drop_unused_softness(scene)
         add_drives(scene, ENGINE)
         self.mark_mobility()
-        scene.filters += group_filters(
-            scene, self.groups, inverted_in_physx=self.options.inverts_groups
-        )
+        apply_mass_options(scene, self.options.masses)
+        filters = group_filters(scene, self.groups, inverted_in_physx=self.options.inverts_groups)
+        scene.filters += filters if scene.read_as is not MUJOCO else ()
         scene.filters += pair_filters(scene, self.pairs)
         joints = {joint.path: joint for joint in scene.joints} if self.newton_actuators else {}
         for attributes in self.newton_actuators:

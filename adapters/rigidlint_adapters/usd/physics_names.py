@@ -61,6 +61,7 @@ class PhysicsNames(NamedTuple):
     without_schema: str | None  # an attribute of UsdPhysics on a prim that has no physics schema
     orphans: frozenset[str]  # PhysX attributes without their schema
     has_newton: bool
+    has_mujoco: bool
 
 
 def is_physics(name: str) -> bool:
@@ -115,5 +116,8 @@ def physics_names(kind: str, apis: frozenset[str], authored: frozenset[str]) -> 
     ]
     misspelt = tuple((name, guess) for name in sorted(meant) if (guess := meant_schema(name)))
     core = (name for name in sorted(properties) if name.startswith(TELLING) and not meant)
-    has_newton = any(name.lower().startswith("newton") for name in (*properties, *apis))
-    return PhysicsNames(properties, tuple(schemas), misspelt, next(core, None), orphans, has_newton)
+    vendors = (
+        any(name.lower().startswith(prefix) for name in (*properties, *apis, kind))
+        for prefix in ("newton", "mjc")
+    )
+    return PhysicsNames(properties, tuple(schemas), misspelt, next(core, None), orphans, *vendors)

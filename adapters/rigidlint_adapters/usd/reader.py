@@ -20,6 +20,7 @@ from rigidlint.scene import (
     ReadIssueKind,
     Scene,
     Setting,
+    Shape,
     Trait,
     Unexamined,
     UnreadableError,
@@ -37,6 +38,7 @@ from rigidlint_adapters.usd.masses import material_density, read_mass
 from rigidlint_adapters.usd.newton import note_newton_fallbacks
 from rigidlint_adapters.usd.physics_names import EXAMINED_TYPES, ROLES
 from rigidlint_adapters.usd.placement import Placement
+from rigidlint_adapters.usd.readers import set_aside_ignored
 from rigidlint_adapters.usd.shapes import SHAPE_TYPES
 from rigidlint_adapters.usd.texts import shapes_text
 from rigidlint_adapters.usd.traversal import (
@@ -66,12 +68,14 @@ READERS = (PHYSX, NEWTON, MUJOCO)
 
 
 class StageReader:
-    def __init__(self, stage: Any, reading: Reading) -> None:
+    def __init__(
+        self, stage: Any, reading: Reading, meshes: dict[Any, Shape] | None = None
+    ) -> None:
         self.stage, self.units = stage, read_units(stage)
         up = AXES.get(UsdGeom.GetStageUpAxis(stage), 1)
         authored = UsdGeom.StageHasAuthoredMetersPerUnit(stage)
         self.placement = Placement(self.units.length)
-        self.geometry = GeometryReader(self.placement, self.units)
+        self.geometry = GeometryReader(self.placement, self.units, {} if meshes is None else meshes)
         self.contexts: dict[Body, Context] = {}
         self.scene = Scene(
             path="/",
@@ -90,6 +94,7 @@ class StageReader:
         self.varied: dict[Any, None] = {}  # prims with variant sets
         self.groups: list[ColliderGroup] = []
         self.copy_count = 0
+        self.is_for_mujoco = False
 
     def children(self, prim: Any, context: Context) -> list[Any]:
         return context.children(prim)
@@ -116,6 +121,7 @@ class StageReader:
             attributes = Attributes(prim, kind, apis, context, self.units)
             if kind in EXAMINED_TYPES or not apis.isdisjoint(ROLES) or any(attributes.physics):
                 self.visit(attributes)
+                self.is_for_mujoco |= attributes.physics.has_mujoco
                 context = attributes.context
             elif self.animated:
                 self.scene.unexamined += carrying_motion(attributes)
@@ -129,6 +135,8 @@ class StageReader:
                 stack += [(child, context) for child in reversed(children)]
         self.placement.settle()
         self.links.resolve()
+        if self.scene.read_as:
+            set_aside_ignored(self.scene, self.scene.read_as)
         return self.scene
 
     def expand(self, attributes: Attributes, context: Context) -> list[tuple[Any, Context]]:
@@ -265,10 +273,12 @@ class StageReader:
 
     def add_articulation(self, attributes: Attributes, body: Body | None) -> Articulation:
         names = [name for name in SELF_COLLISION if name in attributes.authored]
-        if self.scene.read_as is PHYSX:
-            names = [name for name in names if name.startswith("physx")]
-        elif self.scene.read_as:
-            names = names[-1:]  # Newton prefers its own
+        if engine := self.scene.read_as:  # each prefers its own
+            attributes.consumed.update(names)
+            names = list(filter(attributes.is_surely_read, names))
+            if engine is PHYSX:
+                names = [name for name in names if name not in attributes.physics.orphans]
+            names = names[:1] if engine is PHYSX else names[-1:]
         switches = {attributes.flag(name, True) for name in names}
         if len(switches) > 1:  # the engines disagree, and the graph has one answer
             attributes.put_back(*SELF_COLLISION)

@@ -112,11 +112,11 @@ _FIELDS = {
         _ranged(Quantity.MAX_VELOCITY_ITERATIONS, 0, 255)
     ),
     "physxScene:maxBiasCoefficient": Field(_ranged(Quantity.MAX_BIAS, 0, inf, inf)),
-    "physxScene:timeStepsPerSecond": Field(common.STEP_RATE),
+    "physxScene:timeStepsPerSecond": Field(replace(common.STEP_RATE, default=60)),
     "physxCollision:restOffset": Field(_ranged(Quantity.REST_OFFSET, -inf, inf, -inf), length=1),
     "physxCollision:contactOffset": Field(_ranged(Quantity.CONTACT_OFFSET, 0, inf, -inf), length=1),
     "newton:maxSolverIterations": Field(_ranged(Quantity.ITERATIONS, 0, inf, -1)),
-    "newton:timeStepsPerSecond": Field(_ranged(Quantity.STEP_RATE, 1)),
+    "newton:timeStepsPerSecond": Field(Parameter(Quantity.STEP_RATE, 1, default=1000)),
     "newton:contactMargin": Field(_ranged(Quantity.CONTACT_MARGIN), length=1),
     "newton:contactGap": Field(_ranged(Quantity.CONTACT_GAP, 0, inf, -inf), length=1),
     "newton:maxHullVertices": Field(_ranged(Quantity.HULL_CORNERS, 0, inf, -1)),

@@ -5,9 +5,11 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
 from pxr import Sdf
 
-from rigidlint.scene import Choice, NotAnAssetError, Reading, Scene, VariantSet
+from rigidlint.scene import Choice, Engine, NotAnAssetError, Reading, Scene, VariantSet
+from rigidlint.scene.engines import MUJOCO
 from rigidlint.scene.variants import selection_text
 from rigidlint_adapters.usd.layers import Opener, quietly
 from rigidlint_adapters.usd.overlays import read_overlay
@@ -74,6 +76,18 @@ def with_variants(reader: StageReader, opener: Opener, choices: Sequence[Choice]
     scene.variant_sets = list(variant_sets(reader, opener))
     scene.variant, scene.choose = selection_text(choices) or None, partial(read_choice, opener)
     scene.is_fragment = any(SWITCHED_OFF.fullmatch(f"{c.name}={c.variant}") for c in choices)
+    if not scene.read_as:
+        engines = (*scene.engines, *[MUJOCO] * reader.is_for_mujoco)
+        scene.readings = {engine: partial(read_again, reader, engine) for engine in engines}
+    return scene
+
+
+def read_again(first: StageReader, engine: Engine) -> Scene:
+    """The stage that is already open, as this engine reads it."""
+    reading = replace(first.links.reading, engine=engine)
+    with quietly():
+        scene = StageReader(first.stage, reading, first.geometry.meshes).read()
+    scene.variant, scene.variant_sets = first.scene.variant, first.scene.variant_sets
     return scene
 
 

@@ -144,9 +144,13 @@ report_options = with_options(*output_options("text", *MODULES), *JUDGING, *READ
 @contextmanager
 def running(options: dict[str, Any]) -> Iterator[tuple[Configs, Runner, BaselineFiles]]:
     """The configuration and the runner, with a progress bar if standard error is a terminal."""
-    named = [options.get(key) for key in ("output", "baseline", "write_baseline", "config")]
+    named = [
+        options.get(key) for key in ("output", "baseline", "write_baseline", "config", "pairs")
+    ]
     if len({os.path.realpath(path) for path in named if path}) < len(list(filter(None, named))):
-        raise UsageError("the report, the baseline and the configuration need a file each")
+        raise UsageError(
+            "the report, the baseline, the configuration and the pairs need a file each"
+        )
     if options["form"] == "html":
         import_module("rigidlint.report.html").require_extra()
     given: Any = {

@@ -14,7 +14,7 @@ class Tolerances(Struct, frozen=True, rename="kebab", forbid_unknown_fields=True
     """All relative, but for `distance` in metres and `angle` in degrees."""
 
     distance: Amount = 1e-4
-    distance_share: Amount = 1e-4  # of the asset's size, where that is more
+    distance_share: Amount = 1e-4  # of its mechanism's size, where that is more
     angle: Amount = 0.05
     mass: Amount = 0.001
     inertia: Amount = 0.001
@@ -49,7 +49,8 @@ _RULES: dict[str, tuple[Severity, str]] = {
     "collider-changed": (
         "error",
         "A group's collision geometry has another volume or other bounds.\n\n"
-        "A new approximation of a concave mesh is a warning.",
+        "A concave mesh that becomes its hull, or the reverse, is an error. Any other new "
+        "approximation is a warning.",
     ),
     "joint-lost": ("error", "Two groups that were joined are no longer."),
     "joint-added": ("error", "Two groups are joined that were not."),
@@ -62,21 +63,22 @@ _RULES: dict[str, tuple[Severity, str]] = {
     "drive-changed": (
         "error",
         "A joint's gains, losses, limits on effort and speed, mimic or actuators differ."
-        "\n\nValues that survive only in one engine's attributes are a warning.",
+        "\n\nA value that survives only in attributes which an engine ignores is lost in that one.",
     ),
     "tendon-changed": (
         "error",
         "A tendon was lost or added, or has another path, spring, damper, range or coupling.",
     ),
     "contact-changed": (
-        "warning",
-        "Friction, another property of a surface, or the pairs that may collide differ."
-        "\n\nIt is an error within one format, and where both formats state the value.",
+        "error",
+        "Friction, another property of a surface, or the pairs that may collide differ.\n\n"
+        "A pair that cannot reach each other is an info. A friction that only one side states is a "
+        "warning, where what holds in its place is not known.",
     ),
     "world-changed": (
         "error",
         "Gravity, or a force or damping on a body, differs.\n\n"
-        "A setting that only tunes a solver is a warning.",
+        "A setting that only tunes a solver is a warning, but another time step is an error.",
     ),
     "unexamined-changed": (
         "error",

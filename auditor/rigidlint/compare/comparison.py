@@ -10,8 +10,9 @@ from rigidlint.compare.checks.colliders import compare_colliders
 from rigidlint.compare.checks.contacts import compare_contacts
 from rigidlint.compare.checks.explained import Explained
 from rigidlint.compare.checks.faults import introduced_faults, unread_content
-from rigidlint.compare.checks.joints import compare_joints
+from rigidlint.compare.checks.joints import JointComparison
 from rigidlint.compare.checks.masses import compare_masses
+from rigidlint.compare.checks.touching import TouchComparison
 from rigidlint.compare.checks.unexamined import compare_unexamined
 from rigidlint.compare.checks.variants import compare_variant_sets
 from rigidlint.compare.checks.worlds import compare_worlds
@@ -20,28 +21,49 @@ from rigidlint.compare.match.pairing import Pairing
 from rigidlint.findings.builder import Raised, build_finding, place_of
 from rigidlint.findings.faults import Fault
 from rigidlint.findings.records import Cause, Copy, Finding
-from rigidlint.findings.wording import plural
 from rigidlint.rules import Rule
 from rigidlint.rules.settings import RuleSettings
+from rigidlint.scene import path_of
 
 
-def find_differences(pairing: Pairing) -> list[Difference]:
-    """Geometry and kinds come first, since what later checks find may only follow from those."""
-    geometry = list(compare_colliders(pairing))
-    explained = Explained.by_geometry(pairing, geometry)
-    kinds = list(compare_kinds(pairing, explained))
-    explained = explained.with_kinds(pairing, kinds)
-    examined = [
-        *compare_placement(pairing),
-        *compare_presence(pairing),
-        *geometry,
-        *kinds,
-        *compare_masses(pairing, explained),
-        *compare_joints(pairing, explained),
-        *compare_contacts(pairing),
-        *compare_worlds(pairing),
-    ]
-    return [*examined, *compare_unexamined(pairing, examined)]
+class Comparison:
+    """Of one reading of each scene."""
+
+    def __init__(self, pairing: Pairing) -> None:
+        """Geometry and kinds come first: what later checks find may only follow from those."""
+        self.pairing = pairing
+        geometry = list(compare_colliders(pairing))
+        explained = Explained.by_geometry(pairing, geometry)
+        kinds = list(compare_kinds(pairing, explained))
+        explained = explained.with_kinds(pairing, kinds)
+        joints = JointComparison(pairing, explained)
+        of_joints = list(joints.run())
+        touching = TouchComparison(pairing, explained.with_joints(pairing, of_joints))
+        examined = [
+            *compare_placement(pairing),
+            *compare_presence(pairing),
+            *geometry,
+            *kinds,
+            *compare_masses(pairing, explained),
+            *of_joints,
+            *compare_contacts(pairing, touching),
+            *compare_worlds(pairing),
+        ]
+        self.differences = [*examined, *compare_unexamined(pairing, examined)]
+        self.attachments, self.contact_changes = joints.attachments, touching.listed
+
+    def findings(
+        self, rules: Mapping[str, Rule], settings: RuleSettings, chosen_sets: Collection[str]
+    ) -> list[Finding]:
+        """`rules` are those of `check`, which say what was not read and which faults are new."""
+        pairing = self.pairing
+        differences = [*self.differences, *compare_variant_sets(pairing, chosen_sets)]
+        wanted = (found for found in differences if settings.wants(found.rule))
+        findings = [*unread_content(pairing, rules, settings), *merged(pairing, wanted, settings)]
+        if settings.wants("fault-introduced"):
+            findings += introduced_faults(pairing, rules, settings)
+        variant = pairing.converted.scene.variant or pairing.source.scene.variant
+        return [replace(finding, variant=finding.variant or variant) for finding in findings]
 
 
 def causes_of(difference: Difference, settings: RuleSettings) -> tuple[Cause, ...]:
@@ -66,6 +88,8 @@ def to_finding(pairing: Pairing, difference: Difference, settings: RuleSettings)
     finding.key, finding.cause = str(difference.key), difference.cause
     if difference.source:
         finding.source = place_of(pairing.source.scene, difference.source, difference.fields[0])
+    if difference.related:
+        finding.related = (place_of(pairing.converted.scene, difference.related),)
     if difference.values:
         finding.field, finding.note = difference.shown_as, difference.note
         finding.source_value, finding.converted_value = difference.values
@@ -78,47 +102,12 @@ def merged(
     """A finding for each difference, or for all that are alike and to be said `once`."""
     findings: dict[Hashable, Finding] = {}
     for found in differences:
-        likeness = found.rule, found.key, found.cause or found.values or found.note
+        likeness = found.rule, found.key, found.severity, found.cause or found.values or found.note
         key = likeness if found.once else found
         if key not in findings:
             findings[key] = to_finding(pairing, found, settings)
         else:
-            findings[key].repeat(Copy(found.subject.path, None, causes_of(found, settings)))
+            findings[key].repeat(
+                Copy(found.subject.path, path_of(found.related), causes_of(found, settings))
+            )
     return list(findings.values())
-
-
-def compare(
-    pairing: Pairing,
-    rules: Mapping[str, Rule],
-    settings: RuleSettings,
-    chosen_sets: Collection[str],
-) -> list[Finding]:
-    """`rules` are those of `check`, which say what was not read and which faults are new."""
-    differences = [*find_differences(pairing), *compare_variant_sets(pairing, chosen_sets)]
-    wanted = (found for found in differences if settings.wants(found.rule))
-    findings = [*unread_content(pairing, rules, settings), *merged(pairing, wanted, settings)]
-    if settings.wants("fault-introduced"):
-        findings += introduced_faults(pairing, rules, settings)
-    variant = pairing.converted.scene.variant or pairing.source.scene.variant
-    return [replace(finding, variant=finding.variant or variant) for finding in findings]
-
-
-def renames(pairing: Pairing) -> dict[str, str]:
-    """By path, the bodies that have no namesake in their partner."""
-    return {
-        ours[0].path: theirs[0].path
-        for ours, theirs in zip(*pairing.members)
-        if {body.name for body in ours}.isdisjoint(body.name for body in theirs)
-    }
-
-
-def tolerated(pairing: Pairing, renamed: int) -> list[str]:
-    source, converted = (side.scene for side in pairing.scenes)
-    merged = sum(len(ours) - len(theirs) for ours, theirs in zip(*pairing.members))
-    notes = {
-        f"{plural(renamed, 'body')} renamed": renamed,
-        f"{plural(abs(merged), 'welded link')} {'merged' if merged > 0 else 'split off'}": merged,
-        "another unit of length": source.length_unit.si != converted.length_unit.si,
-        "another up axis": pairing.source.down @ pairing.converted.down < 0.5,
-    }
-    return [note for note, holds in notes.items() if holds]

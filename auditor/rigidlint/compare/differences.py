@@ -1,6 +1,6 @@
 """What a comparison finds, and the causes that numbers give away."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from math import isclose, pi
 from typing import Any
 
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from rigidlint.findings.records import Severity
 from rigidlint.findings.wording import number
-from rigidlint.scene import Dialect, Entity, Value
+from rigidlint.scene import Dialect, Engine, Entity, Quantity, Scene, Setting, Value
 
 LENGTH_RATIOS = (100.0, 1000.0, 25.4, 1 / 0.0254, 2.54, 1 / 0.3048)
 MASS_RATIOS = (1000.0, 2.2046)
@@ -24,6 +24,8 @@ HINTS = {
     "axis-flipped": "restore the axis, or negate its limits and targets.",
     "default-differs": "write the value out on both sides, since the defaults differ.",
     "up-axis": "turn geometry and gravity together.",
+    "ignored-attribute": "write it in an attribute that this engine reads.",
+    "invented-mass": "merge the body into the one that it is welded to, or give it a mass.",
     None: "correct the converter, or waive this if it is meant.",
 }
 
@@ -48,6 +50,8 @@ LABELS = {
     "gravity": "gravity, seen from the geometry",
     "down": "down, seen from the geometry",
     "falls": "feels gravity",
+    "meets-floor": "touches a floor with the usual masks",
+    "mixed-friction": "friction against another surface",
 }
 
 
@@ -68,6 +72,7 @@ class Difference(Struct, eq=False):
     label: str = ""  # in place of the key's own
     note: str = ""  # a sentence after the values, or the whole message if there are none
     hint: str = ""  # in place of the cause's own
+    related: Entity | None = None  # of the converted scene
     once: bool = False  # alike ones are one finding, with their count
     follows: "tuple[Difference, ...]" = ()  # it is left out while one of these is shown
     incomplete: bool = False  # it could not be compared
@@ -101,10 +106,24 @@ Differences = Iterator[Difference]
 
 
 def not_expressible(
-    target: Dialect, key: str, what: str, source: Entity | None, converted: Entity | None
+    target: Dialect | Engine, key: str, what: str, source: Entity | None, converted: Entity | None
 ) -> Difference:
     note = f"{target.name} has no place for {what}."
     return Difference("not-expressible", key, source, converted, note=note, once=True)
+
+
+def with_ignored(
+    found: Difference, converted: Scene, idle: Iterable[Setting], quantities: Collection[Quantity]
+) -> Difference:
+    """With the cause, if the converted scene has these where its engine does not look."""
+    kept = [setting.value for setting in idle if setting.parameter.quantity in quantities]
+    if not (kept and converted.read_as):
+        return found
+    names = ", ".join(dict.fromkeys(value.field for value in kept))
+    note = f"{converted.read_as.name} ignores {names}."
+    return replace(
+        found, cause="ignored-attribute", note=note, fields=(found.fields[0], kept[0].field)
+    )
 
 
 def field_of(value: Value[Any] | None) -> str | None:

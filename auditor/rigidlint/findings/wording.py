@@ -61,4 +61,5 @@ def plural(count: int, noun: str) -> str:
 
 
 def names_of(engines: Engines) -> str:
-    return " and ".join(engine.name for engine in engines)
+    names = [engine.name for engine in engines]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -16,9 +16,10 @@ from rigidlint.scene.poses import rotation_of, stacked, unit
 class SceneArrays:
     """Arrays follow the order of the scene's lists; `row` gives an entity's place in its list."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, meshes: MeshStore | None = None) -> None:
+        """`meshes` holds what has been measured for another scene with the same ones."""
         self.scene = scene
-        self.meshes = MeshStore()
+        self.meshes = MeshStore() if meshes is None else meshes
 
     @staticmethod
     def quiet() -> np.errstate:

@@ -57,26 +57,43 @@ class Contacts:
             return joint in graph.articulated
         return not joint.collides
 
+    @cached_property
+    def joined_to(self) -> dict[Node, set[Node]]:
+        """For each of `units`, those whose pair with it a joint filters."""
+        found: dict[Node, set[Node]] = defaultdict(set)
+        for units in self.jointed:
+            for unit in units:
+                found[unit].update(units)
+        return found
+
+    def is_joined(self, first: Collider, second: Collider) -> bool:
+        """Whether a joint keeps them from touching."""
+        return (
+            self.welds[first.body] is self.welds[second.body]
+            or frozenset((self.units[first.body], self.units[second.body])) in self.jointed
+            or (self.units[first.body], second.path) in self.mounts
+            or (self.units[second.body], first.path) in self.mounts
+        )
+
+    def solo_tree(self, body: Node) -> Node:
+        """The body's tree, if the bodies of that do not touch each other."""
+        articulation = self.graph.articulation_of(body)
+        return self.graph.trees[body] if articulation and not articulation.self_collision else None
+
     def allowed(self, first: Collider, second: Collider) -> bool:
         graph, worlds = self.graph, (world_of(first), world_of(second))
         if not (graph.moves(first.body) or graph.moves(second.body)):
             return False
         if frozenset((first, second)) in self.forced:
             return True
-        if self.welds[first.body] is self.welds[second.body]:
-            return False
-        if frozenset((self.units[first.body], self.units[second.body])) in self.jointed:
-            return False
-        if (self.units[first.body], second.path) in self.mounts:
+        if self.is_joined(first, second):
             return False
         if None not in worlds and worlds[0] is not worlds[1]:
             return False
         if not (first.group & second.mask or second.group & first.mask):
             return False
-        if graph.trees[first.body] is graph.trees[second.body]:
-            articulation = graph.articulation_of(first.body)
-            if articulation and not articulation.self_collision:
-                return False
+        if graph.trees[first.body] is graph.trees[second.body] and self.solo_tree(first.body):
+            return False
         return not any(
             (other in rule.second) != rule.inverted
             for one, other in ((first, second), (second, first))

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from rigidlint.physics.arrays import SceneArrays
+from rigidlint.physics.fillings import filled_integrals
 from rigidlint.physics.graph import Node
 from rigidlint.physics.mass_properties import (
     MassTable,
@@ -47,7 +48,13 @@ class Masses:
         hulled = ("hull", *TRIANGLES * self.scene.is_read_with(Trait.HULLS_MOVING_MESHES))
         hulls = [collider.approximated_as in hulled for collider in colliders]
         coarse = self.scene.is_read_with(Trait.COARSENS_HULLS)
-        return self.arrays.solids.integrals(self.arrays.rows(colliders), hulls, coarse=coarse)
+        solids, rows = self.arrays.solids, self.arrays.rows(colliders)
+        volume, centroid, moment = solids.integrals(rows, hulls, coarse=coarse)
+        for index, collider in enumerate(colliders):
+            if collider.filling:
+                found = filled_integrals(solids, rows[index], collider.filling)
+                volume[index], centroid[index], moment[index] = found
+        return volume, centroid, moment
 
     def shares(self, bodies: Sequence[Body]) -> dict[Body, list[Share]]:
         """What each collider of these bodies weighs."""
@@ -66,8 +73,18 @@ class Masses:
         return self.shares(bodies) if bodies and self.scene.dialect.derives_mass else {}
 
     @cached_property
+    def scale(self) -> float:
+        """What brings the masses to the total that the scene asks for."""
+        wanted = self.scene.total_mass
+        return wanted.si / total if wanted and (total := float(self.unscaled.sum())) else 1.0
+
+    @cached_property
     def per_body(self) -> Array:
         """Each body's effective mass, or 0."""
+        return self.unscaled * self.scale
+
+    @cached_property
+    def unscaled(self) -> Array:
         return np.array(
             [
                 positive(body.inertial.mass)
@@ -149,7 +166,7 @@ class Masses:
         mass[[part.mass_unreadable for part in inertials]] = np.nan
         weightless = np.isnan(mass)
         center[weightless], inertia[weightless] = np.nan, np.nan
-        return MassTable(mass, center, inertia)
+        return MassTable(mass * self.scale, center, inertia * self.scale)
 
     def of_welded_group(self, body: Body) -> MassTable:
         """One row: a body and all that is welded to it."""

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from rigidlint.findings.builder import file_finding
 from rigidlint.findings.records import SEVERITIES, Finding, Severity
-from rigidlint.findings.wording import plural
+from rigidlint.findings.wording import names_of, plural
 from rigidlint.inspect.records import UnexaminedLine
-from rigidlint.results.reports import UNCHECKED, DiffReport, Entry, FileResult, Summary
+from rigidlint.results.reports import UNCHECKED, DiffReport, Entry, FileResult, PairResult, Summary
+from rigidlint.scene.engines import ENGINES
 
 # Control characters, direction overrides, and what is not valid Unicode or XML.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -46,6 +47,22 @@ def subject(finding: Finding) -> str:
     copies = f" ({finding.count:,} times)" if finding.count > 1 else ""
     cause = f", cause {finding.cause}" if finding.cause else ""
     return f"{finding.object}{variant}{copies}{cause}"
+
+
+def engine_names(keys: Iterable[str]) -> str:
+    return names_of(tuple(ENGINES[key] for key in keys))
+
+
+def verdict_by_engine(pair: PairResult) -> str:
+    """Such as "equivalent in Newton and MuJoCo; differs in PhysX". Empty where all agree."""
+    words = {"equivalent": "equivalent", "incomplete": "incomplete", "different": "differs"}
+    engines = {status: [e for e, own in pair.engines.items() if own == status] for status in words}
+    parts = [f"{words[status]} in {engine_names(own)}" for status, own in engines.items() if own]
+    return "; ".join(parts) if len(parts) > 1 else ""
+
+
+def pair_notes(pair: PairResult) -> list[str]:
+    return [*([f"a guess: paired by {pair.paired_by}"] if pair.paired_by else []), *pair.tolerated]
 
 
 def full_text(finding: Finding) -> str:

@@ -15,9 +15,11 @@ from rigidlint.inspect.records import Ledger
 from rigidlint.report.common import (
     all_findings,
     escape_controls,
+    pair_notes,
     statuses,
     summary_line,
     unexamined_line,
+    verdict_by_engine,
 )
 from rigidlint.report.json_format import strict
 from rigidlint.report.ledger import mass_cells
@@ -73,7 +75,10 @@ def details(entry: Entry, rows: int) -> dict[str, Any]:
         "moreFindings": len(findings[rows:]),
     }
     if not isinstance(entry, FileResult):
-        return data | {"views": entry.views or [], "facts": entry.tolerated}
+        return data | {
+            "views": entry.views or [],
+            "facts": [*filter(None, [verdict_by_engine(entry)]), *pair_notes(entry)],
+        }
     if entry.ledger:
         total = f"{number(entry.ledger.total_mass or 0.0)} kg"
         data["facts"] = [

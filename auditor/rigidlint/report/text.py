@@ -11,11 +11,14 @@ from rigidlint.compare.differences import HINTS
 from rigidlint.findings.records import Finding
 from rigidlint.findings.wording import plural
 from rigidlint.report.common import (
+    engine_names,
     escape_controls,
+    pair_notes,
     place,
     report_unexamined,
     subject,
     summary_line,
+    verdict_by_engine,
     without_commands,
 )
 from rigidlint.results.reports import DiffReport, Entry, FileResult, PairResult, Summary
@@ -34,7 +37,9 @@ def label(finding: Finding) -> str:
 
 
 def status_line(entry: Entry, rest: str) -> str:
-    status = style(entry.status, fg=STATUS_COLOURS.get(entry.status, "red"), bold=True)
+    split = verdict_by_engine(entry) if isinstance(entry, PairResult) else ""
+    colour = "yellow" if split else STATUS_COLOURS.get(entry.status, "red")
+    status = style(split or entry.status, fg=colour, bold=True)
     return f"{escape_controls(entry.title)}: {status}{escape_controls(rest)}"
 
 
@@ -87,7 +92,8 @@ def table(rows: list[tuple[str, str, str]]) -> Iterator[str]:
 
 def difference_lines(alike: list[Finding], *, verbose: bool) -> Iterator[str]:
     first, shown = alike[0], alike if verbose else alike[:ROWS]
-    yield f"  {label(first)}" + (f" cause: {first.cause}" if first.cause else "")
+    where = f" in {engine_names(first.engines)}" if first.engines else ""
+    yield f"  {label(first)}{where}" + (f" cause: {first.cause}" if first.cause else "")
     rows = [("", "source", "converted")]
     for finding in shown:
         name = short_name(finding) + (f" in variant {finding.variant}" if finding.variant else "")
@@ -123,15 +129,17 @@ def not_compared_lines(alike: list[Finding]) -> Iterator[str]:
 
 
 def pair_lines(pair: PairResult, *, verbose: bool, infos: bool) -> Iterator[str]:
-    harmless = f" ({'; '.join(pair.tolerated)})" if pair.tolerated else ""
+    harmless = f" ({'; '.join(notes)})" if (notes := pair_notes(pair)) else ""
     yield status_line(pair, f": {pair.reason}" if pair.reason and not pair.findings else harmless)
     groups = list(by_rule(pair, verbose=verbose, infos=infos))
     for alike in groups:
-        if alike[0].rule == "not-compared" and not verbose:
+        if alike[0].rule == "not-compared" and not verbose and any(f.incomplete for f in alike):
             yield from not_compared_lines(alike)
             continue
-        for cause in dict.fromkeys(finding.cause for finding in alike):
-            yield from difference_lines([f for f in alike if f.cause == cause], verbose=verbose)
+        for kind in dict.fromkeys((finding.cause, finding.engines) for finding in alike):
+            yield from difference_lines(
+                [f for f in alike if (f.cause, f.engines) == kind], verbose=verbose
+            )
     if groups:
         yield ""
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from rigidlint.compare.records import ContactChange
 from rigidlint.findings.records import Finding
 from rigidlint.inspect.records import Ledger, UnexaminedLine, View
 
@@ -45,6 +46,11 @@ class PairResult(Struct, kw_only=True):
     findings: list[Finding] = []
     renames: dict[str, str] = {}
     tolerated: list[str] = []
+    engines: dict[
+        str, PairStatus
+    ] = {}  # the verdict in each, where they read the files differently
+    contact_changes: list[ContactChange] = []
+    paired_by: str | None = None  # the evidence, where pairing the two files was a guess
     views: tuple[View, View] | None = None
 
     @property

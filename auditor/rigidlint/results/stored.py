@@ -85,9 +85,8 @@ def from_format_1(record: Record) -> Record:
     else:
         key = KEYS_OF_FORMAT_1.get(wording) or wording.replace(" and ", "+").replace(" ", "-")
     # Some changed settings were warnings then and are errors now. They stay accepted.
-    was_lenient = (
-        record.rule in ("contact-changed", "world-changed", "drive-changed") and key != ANY_FIELD
-    )
+    is_setting = record.rule in ("contact-changed", "world-changed", "drive-changed")
+    was_lenient = is_setting and bool(wording)
     return replace(record, field=key, severity="error" if was_lenient else record.severity)
 
 

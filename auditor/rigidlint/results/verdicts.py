@@ -4,8 +4,9 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
+from rigidlint.config.plugins import check_rules
 from rigidlint.config.resolved import Config
-from rigidlint.findings.records import RANK, Cause, Finding, Place
+from rigidlint.findings.records import RANK, Cause, Finding, Place, Severity
 from rigidlint.findings.suppression import only_on, without_consequences
 from rigidlint.paths import shown_path
 from rigidlint.results.baseline import Baseline, BaselineFiles, Recorder
@@ -37,6 +38,22 @@ def set_file_status(file: FileResult, config: Config) -> None:
         file.status, file.reason = "incomplete", unchecked[0].message
     elif any(RANK[finding.severity] >= failing for finding in file.findings):
         file.status = "failed"
+
+
+def judge_engines(pair: PairResult, config: Config) -> None:
+    """An error in only some engines is lowered, unless such errors leave none in which it holds."""
+    for engine in pair.engines:
+        own = [finding for finding in pair.findings if engine in (finding.engines or [engine])]
+        set_pair_status(alone := PairResult(status="equivalent", findings=own))
+        pair.engines[engine] = alone.status
+    errors = [f for f in pair.findings if f.severity == "error" and not f.incomplete]
+    if set(pair.engines.values()) - {"different"} or not all(f.engines for f in errors):
+        for finding in (finding for finding in errors if finding.engines and pair.engines):
+            fault = (
+                check_rules().get(str(finding.key)) if finding.rule == "fault-introduced" else None
+            )
+            lower: Severity = "info" if fault and fault.severity == "info" else "warning"
+            finding.severity = config.rules.severities.get(finding.rule, lower)
 
 
 def set_pair_status(pair: PairResult) -> None:
@@ -72,6 +89,8 @@ class Judge:
             always = (name for name in READING_RULES if name not in config.rules.ignored)
             self.recorder.add(entry, findings, [*always, *filter(config.rules.wants, self.rules)])
         entry.findings = without_consequences(*self.without_baselined(entry, findings))
+        if isinstance(entry, PairResult):
+            judge_engines(entry, config)
         entry.findings.sort(key=lambda f: (-RANK[f.severity], f.rule, f.file or "", f.line or 0))
         if any(RANK[finding.severity] >= RANK[config.fail_on] for finding in entry.findings):
             self.summary.failing.add(entry.title)

@@ -4,8 +4,10 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
 from itertools import product
 from pathlib import PurePath
+from typing import Any, NamedTuple
 
 from rigidlint.results.reports import FileResult
 
@@ -21,6 +23,24 @@ def folder_names(path: PurePath) -> Iterable[Hashable]:
     return [re.sub(r"\W", "_", part).casefold() for part in without_suffix(path).parts]
 
 
+def as_file(path: PurePath) -> Iterable[Hashable]:
+    return [str(without_suffix(path)).casefold()]
+
+
+def as_folder(path: PurePath) -> Iterable[Hashable]:
+    """`north/lamp/Tall Lamp.usda` has the key that `as_file` gives `north/lamp.xml`."""
+    return [str(path.parent).casefold()]
+
+
+class FilePair(NamedTuple):
+    source: Any  # a path, or an object in memory
+    converted: Any
+    guessed_by: str | None = None
+
+    def real_path(self, side: int) -> str:
+        return os.path.realpath(self.converted if side else self.source)
+
+
 class Folder:
     """One side's files, and which of them have found a partner."""
 
@@ -28,6 +48,9 @@ class Folder:
         self.files = files
         self.relative = {file.path: PurePath(os.path.relpath(file.path, folder)) for file in files}
         self.paired: set[str] = set()
+
+    def unpaired_assets(self) -> list[FileResult]:
+        return [file for file in self.assets() if file.path not in self.paired]
 
     def unpaired(self) -> list[FileResult]:
         return [file for file in self.files if file.path not in self.paired]
@@ -50,13 +73,17 @@ class Folder:
 def pairs_by(
     source: Folder,
     converted: Folder,
-    keys_of: Keys,
+    *keys_of: Keys,
     among: Callable[[Folder], list[FileResult]] = Folder.unpaired,
-    *,
     several: bool = False,
-) -> Iterator[tuple[str, str]]:
-    """Pair the files that share a key. Unless `several`, no other file may have that key."""
-    ours, theirs = (folder.grouped(among(folder), keys_of) for folder in (source, converted))
+    guess: str | None = None,
+) -> Iterator[FilePair]:
+    """Pair the files that share a key. Unless `several`, no other file may have that key.
+
+    `keys_of` has a function for each side, or one for both.
+    """
+    ours = source.grouped(among(source), keys_of[0])
+    theirs = converted.grouped(among(converted), keys_of[-1])
     for key in (key for key in ours if key in theirs):
         candidates = list(product(ours[key], theirs[key]))
         first, second = candidates[0]
@@ -66,18 +93,28 @@ def pairs_by(
             if first.status != "part" or second.status != "part":
                 source.paired.add(first.path)
                 converted.paired.add(second.path)
-                yield first.path, second.path
+                yield FilePair(first.path, second.path, guess)
 
 
-def pair_files(folders: list[str], files: list[list[FileResult]]) -> list[tuple[str, str]]:
-    """Source and converted paths, paired by the strongest evidence that is left."""
-    source, converted = map(Folder, folders, files)
+def pair_files(
+    folders: list[str], files: list[list[FileResult]], listed: list[FilePair]
+) -> list[FilePair]:
+    """The `listed` pairs, and the other files by the strongest evidence that is left."""
+    source, converted = both = list(map(Folder, folders, files))
+    for side, folder in enumerate(both):
+        taken = {pair.real_path(side) for pair in listed}
+        folder.paired = {path for path in folder.relative if os.path.realpath(path) in taken}
+    by = partial(pairs_by, source, converted)
     return [
-        *pairs_by(source, converted, lambda path: [path]),
+        *listed,
+        *by(lambda path: [path]),
         # One scene may have been written in several forms.
-        *pairs_by(source, converted, lambda path: [without_suffix(path)], several=True),
-        *pairs_by(source, converted, lambda path: [str(without_suffix(path)).casefold()]),
-        *pairs_by(source, converted, lambda path: [without_suffix(path).name.casefold()]),
+        *by(lambda path: [without_suffix(path)], several=True),
+        *by(as_file),
+        *by(as_file, as_folder, among=Folder.unpaired_assets),
+        *by(as_folder, as_file, among=Folder.unpaired_assets),
+        *by(lambda path: as_folder(path) if path.parent.name else [], among=Folder.assets),
+        *by(lambda path: [without_suffix(path).name.casefold()], guess="the file's name alone"),
         # A folder's name counts only if no other asset has it, paired or not.
-        *pairs_by(source, converted, folder_names, Folder.assets),
+        *by(folder_names, among=Folder.assets, guess="a folder's name alone"),
     ]

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from pathlib import Path
 
 from rigidlint.config.lookup import Configs
@@ -109,13 +109,28 @@ class Usage:
         )
 
 
+def looks_like_a_layer(path: str, folder: str) -> bool:
+    """By its path below a folder alone."""
+    return any(map(LAYER_FOLDER.fullmatch, Path(os.path.relpath(path, folder)).parts[:-1]))
+
+
 def run_on_assets(
-    targets: list[Target], make_task: Callable[[str], Task], runner: Runner, configs: Configs
+    targets: list[Target],
+    make_task: Callable[[str], Task],
+    runner: Runner,
+    configs: Configs,
+    known: Mapping[str, Outcome] | None = None,
 ) -> tuple[list[FileResult], list[Skipped]]:
-    """Reads every target alone, then marks the parts and sets aside what is no asset at all."""
+    """Reads every target alone, then marks the parts and sets aside what is no asset at all.
+
+    `known` has the outcomes, by real path, of those that need not be read.
+    """
     ordered = sorted(targets, key=lambda target: (target.path.count(os.sep), target.path))
-    found = dict(runner.run([make_task(absolute(target.path)) for target in ordered]))
-    outcomes = [found[index] for index in range(len(ordered))]
+    found = dict(known or {})
+    unread = [target for target in ordered if target.real not in found]
+    for index, outcome in runner.run([make_task(absolute(target.path)) for target in unread]):
+        found[unread[index].real] = outcome
+    outcomes = [found[target.real] for target in ordered]
     usage, results, skipped = Usage(ordered, outcomes, configs), [], []
     for index, (target, outcome) in enumerate(zip(ordered, outcomes)):
         assert outcome.file

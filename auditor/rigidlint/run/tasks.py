@@ -7,6 +7,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rigidlint.compare.catalogue import Tolerances
 from rigidlint.config.plugins import check_rules
@@ -30,13 +31,17 @@ from rigidlint.scene import (
 )
 
 if TYPE_CHECKING:
-    from rigidlint.compare.match.pairing import Pairing
+    from rigidlint.compare.engines import Compared
     from rigidlint.physics import Physics
+
+
+SIDES = ("source", "converted")
 
 
 class Outcome(Struct):
     file: FileResult | None = None
     pair: PairResult | None = None
+    sides: "list[Outcome]" = []  # of a pair: what a survey of each file would have given
     parts: list[str] = []
     layers: list[str] = []
     fragments: list[str] = []
@@ -47,6 +52,10 @@ class Outcome(Struct):
     used: list[str] = []  # the other files that were looked for
     offered: Offered = {}  # filled only where variants were asked for
     digests: Digests | None = None  # None where the outcome must not be reused
+
+    def note_files(self, reading: Reading) -> None:
+        self.parts, self.layers = sorted(reading.parts), sorted(reading.layers)
+        self.fragments = sorted(reading.fragments)
 
     def note(self, scene: Scene) -> None:
         """Learn from one variant whether the file is an asset."""
@@ -85,8 +94,8 @@ class Task(Struct, kw_only=True):
             return self.failure(
                 f"reading it failed unexpectedly ({type(error).__name__}: {detail})"
             )
-        outcome.parts, outcome.used = sorted(reading.parts), sorted(reading.dependencies)
-        outcome.layers, outcome.fragments = sorted(reading.layers), sorted(reading.fragments)
+        outcome.note_files(reading)
+        outcome.used = sorted(reading.dependencies)
         result = outcome.file or outcome.pair
         if reusable and reading.reusable and result and not any(f.crashed for f in result.findings):
             outcome.digests = digests_of(reading.dependencies)
@@ -99,23 +108,24 @@ def physics_of(scene: Scene) -> "Physics":
     return Physics(scene)
 
 
+def survey(source: object, scene: Scene) -> FileResult:
+    return FileResult(
+        format=format_name(source),
+        status="passed" if scene.has_physics else "no-physics",
+        bodies=len(scene.bodies),
+        colliders=len(scene.colliders),
+        joints=len(scene.joints),
+    )
+
+
 class SurveyTask(Task, kw_only=True):
     """Learns only what a file holds, and which other files are its parts."""
 
     source: Any  # an absolute path, or an object in memory
 
-    def result(self, **fields: Any) -> FileResult:
-        return FileResult(format=format_name(self.source), **fields)
-
     def failure(self, reason: str) -> Outcome:
-        return Outcome(self.result(status="unreadable", reason=reason))
-
-    def survey(self, scene: Scene) -> FileResult:
-        return self.result(
-            status="passed" if scene.has_physics else "no-physics",
-            bodies=len(scene.bodies),
-            colliders=len(scene.colliders),
-            joints=len(scene.joints),
+        return Outcome(
+            FileResult(format=format_name(self.source), status="unreadable", reason=reason)
         )
 
     def scenes(self, reading: Reading, offered: Offered) -> Iterator[Scene]:
@@ -125,7 +135,7 @@ class SurveyTask(Task, kw_only=True):
 
     def perform(self, reading: Reading) -> Outcome:
         scenes = self.scenes(reading, {})
-        outcome = Outcome(self.survey(first := next(scenes)))
+        outcome = Outcome(survey(self.source, first := next(scenes)))
         for scene in chain([first], scenes):  # variants may have parts too
             outcome.note(scene)
         return outcome
@@ -138,7 +148,7 @@ class CheckTask(SurveyTask, kw_only=True):
         outcome = Outcome()
         scenes = self.scenes(reading, outcome.offered)
         physics = physics_of(next(scenes))
-        result, unexamined = self.survey(physics.scene), UnexaminedTally()
+        result, unexamined = survey(self.source, physics.scene), UnexaminedTally()
 
         def noted(variant: "Physics") -> "Physics":
             result.status = "passed" if variant.scene.has_physics else result.status
@@ -185,40 +195,58 @@ class DiffTask(Task, kw_only=True):
     def failure(self, reason: str) -> Outcome:
         return Outcome(pair=PairResult(status="unreadable", reason=reason))
 
-    def read(self, side: str, reading: Reading) -> Scene:
+    def perform(self, reading: Reading) -> Outcome:
+        from rigidlint.compare.engines import EngineComparison
+        from rigidlint.physics import Physics
+
         # Beside an open stage, a path means what is saved.
         reading.unsaved_edits &= isinstance(self.source, str) and isinstance(self.converted, str)
+        readings = [replace(reading, parts=set(), layers=set(), fragments=set()) for _ in SIDES]
+        scenes = list(map(self.read, SIDES, readings))
+        outcome = Outcome(
+            sides=[Outcome(survey(getattr(self, s), scene)) for s, scene in zip(SIDES, scenes)]
+        )
+        said = set[Hashable]()
+        for variants in VariantWalk(scenes, self.variants, outcome.offered):
+            comparison = EngineComparison(
+                rules=check_rules(),
+                settings=self.rules,
+                tolerances=self.tolerances,
+                chosen_sets=self.variants,
+            )
+            with Physics.quiet():
+                compared = comparison.run(variants)
+                outcome.pair = outcome.pair or self.describe(compared)
+            # A variant repeats whatever it leaves as it was.
+            keys = [(f.rule, f.object, f.file, f.message) for f in compared.findings]
+            outcome.pair.findings += [
+                f for f, key in zip(compared.findings, keys) if key not in said
+            ]
+            outcome.pair.engines |= dict.fromkeys(compared.engines, "equivalent")
+            said.update(keys)
+            for side, scene in zip(outcome.sides, variants):
+                side.note(scene)
+        for side, own in zip(outcome.sides, readings):
+            side.note_files(own)
+            reading.reusable &= own.reusable
+        return outcome
+
+    def read(self, side: str, reading: Reading) -> Scene:
         try:
             return next(read_scenes(getattr(self, side), reading))
         except UnreadableError as error:
             raise UnreadableError(f"the {side} file: {error}") from None
 
-    def perform(self, reading: Reading) -> Outcome:
-        from rigidlint.compare.comparison import compare
-        from rigidlint.compare.match.pairing import pair_scenes
-
-        offered: Offered = {}
-        scenes = self.read("source", reading), self.read("converted", reading)
-        result, said = None, set[Hashable]()
-        for variants in VariantWalk(scenes, self.variants, offered):
-            source, converted = map(physics_of, variants)
-            with source.quiet():
-                pairing = pair_scenes(source, converted, self.tolerances)
-                findings = compare(pairing, check_rules(), self.rules, self.variants)
-                result = result or self.describe(pairing, findings)
-            # A variant repeats whatever it leaves as it was.
-            keys = [(f.rule, f.object, f.file, f.message) for f in findings]
-            result.findings += [f for f, key in zip(findings, keys) if key not in said]
-            said.update(keys)
-        return Outcome(pair=result, offered=offered)
-
-    def describe(self, pairing: "Pairing", findings: list[Finding]) -> PairResult:
+    def describe(self, compared: "Compared") -> PairResult:
         """All but the findings, which only say what the pictures must show."""
-        from rigidlint.compare.comparison import renames, tolerated
+        from rigidlint.compare.tolerated import renames, tolerated
 
-        renamed = renames(pairing)
+        pairing, findings = compared.first.pairing, compared.findings
         result = PairResult(
-            status="equivalent", renames=renamed, tolerated=tolerated(pairing, len(renamed))
+            status="equivalent",
+            renames=renames(compared.first),
+            tolerated=tolerated(compared.first),
+            contact_changes=compared.contact_changes,
         )
         if self.triangles:
             from rigidlint.inspect.picture import view_of

@@ -14,6 +14,9 @@ Approximation: TypeAlias = Literal[
     "triangles", "fewer triangles", "hull", "several hulls", "distance field",
     "bounding box", "bounding sphere", "several spheres", "unknown",
 ]  # fmt: skip
+# Where a collider's mass lies, if an engine is told. A "fan" is the tetrahedra between a mesh's
+# faces and its centre, each counted as positive.
+Filling: TypeAlias = Literal["none", "shell", "enclosed", "hull", "fan"]
 TRIANGLES: tuple[Approximation, ...] = ("triangles", "fewer triangles")
 
 
@@ -68,6 +71,7 @@ class Collider(Entity, kw_only=True):
     enabled: bool = True
     approximation: Value[Approximation] | None = None
     inertial: Inertial | None = None
+    filling: Filling | None = None
     material: Material | None = None
     extent: Value[Vector] | None = None  # its sides, where they are all that is authored
     world: World | None = None

@@ -32,6 +32,7 @@ class Dialect(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     full_turn_is_free: bool = False  # hinge limits cannot pass half a turn each way
     signs_disputed: bool = False  # its engines disagree on which way a joint counts
     states_base: bool = True  # says whether a mechanism is fixed to the world
+    states_approximation: bool = True  # says whether a mesh collides as it is, or as its hull
     has_start_pose: bool = True  # or else a pose with every joint at zero only stands in for one
     collides_by_default: bool = False  # a shape that touches nothing was made so on purpose
     has_kinematic: bool = False

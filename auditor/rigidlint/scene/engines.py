@@ -1,6 +1,7 @@
 """What each engine does that others do not, as data. `tests/engines` holds it to the engines."""
 
 from enum import Enum, auto
+from typing import Any
 
 from msgspec import Struct
 
@@ -14,6 +15,7 @@ class Trait(Enum):
     REFUSES_DISTANCE_LINKS = auto()
     REFUSES_DISTANCE_LOOPS = auto()
     REFUSES_PARALLEL_JOINTS = auto()
+    ADDS_PARALLEL_FREEDOMS = auto()  # of several joints between two bodies
     REFUSES_WORLD_LOOPS = auto()
     REFUSES_REVERSED_JOINTS = auto()
     LOCKS_GENERIC_SLIDES = auto()
@@ -34,10 +36,13 @@ class Trait(Enum):
     COARSENS_HULLS = auto()  # to a few dozen corners, and weighs those
     REFUSES_INVALID_LINKS = auto()  # even where the welded group's inertia is valid
     RAISES_TINY_INERTIAS = auto()
+    INVENTS_MASS = auto()  # 1 kg for a body that has none
+    COMPILES_MASSES = auto()  # from shells and weightless shapes too, and to a stated total
     LIMITS_HULL_SHAPE = auto()  # a sliver cannot run on the GPU
     MERGES_WELDS = auto()  # a welded group is one body, also in who may touch whom
     COLLIDES_WITH_FIXED_PARENT = auto()  # a joint to what is fixed does not filter the pair
     TAKES_UNSET_FRICTION_AS_ZERO = auto()
+    HAS_STATIC_FRICTION = auto()
 
     # Stepping.
     STEPS_GAINS_EXPLICITLY = auto()  # which ones depends on the integrator
@@ -49,7 +54,6 @@ class Trait(Enum):
     READS_ANY_PRECISION = auto()
     READS_JOINT_ZERO = auto()  # limits count from it, and not from the start pose
     READS_POLYNOMIAL_MIMICS = auto()
-    OBEYS_FLAGS = auto()  # that turn contact, limits and the like off for a whole scene
     REFUSES_LAX_FILES = auto()
 
 
@@ -57,13 +61,15 @@ class Engine(Struct, frozen=True):
     key: str  # as --profile takes it
     name: str
     traits: frozenset[Trait]
+    friction: float | None = None  # of a collider with no material
+    friction_combination: str | None = None  # of two surfaces, where all its solvers agree
 
     def __contains__(self, trait: Trait) -> bool:
         return trait in self.traits
 
 
-def _engine(key: str, name: str, *traits: Trait) -> Engine:
-    return Engine(key, name, frozenset(traits))
+def _engine(key: str, name: str, *traits: Trait, **facts: Any) -> Engine:
+    return Engine(key, name, frozenset(traits), **facts)
 
 
 PHYSX = _engine(
@@ -90,6 +96,10 @@ PHYSX = _engine(
     Trait.TAKES_UNSET_FRICTION_AS_ZERO,
     Trait.READS_ANY_PRECISION,
     Trait.DOUBLES_GROUP_COLLIDERS,
+    Trait.INVENTS_MASS,
+    Trait.HAS_STATIC_FRICTION,
+    friction=0.5,
+    friction_combination="average",
 )
 NEWTON = _engine(
     "newton",
@@ -105,6 +115,9 @@ NEWTON = _engine(
     Trait.IGNORES_UNITS,
     Trait.READS_JOINT_ZERO,
     Trait.READS_POLYNOMIAL_MIMICS,
+    Trait.ADDS_PARALLEL_FREEDOMS,
+    Trait.TAKES_UNSET_FRICTION_AS_ZERO,
+    friction=1.0,
 )
 MUJOCO = _engine(
     "mujoco",
@@ -115,7 +128,10 @@ MUJOCO = _engine(
     Trait.STEPS_GAINS_EXPLICITLY,
     Trait.READS_JOINT_ZERO,
     Trait.READS_POLYNOMIAL_MIMICS,
-    Trait.OBEYS_FLAGS,
+    Trait.ADDS_PARALLEL_FREEDOMS,
+    Trait.COMPILES_MASSES,
+    friction=1.0,
+    friction_combination="max",
 )
 ROS = _engine("ros", "ROS", Trait.MERGES_WELDS, Trait.REFUSES_LAX_FILES)
 X_ITE = _engine("x_ite", "X_ITE")  # how it reads a file is in the X3D adapter

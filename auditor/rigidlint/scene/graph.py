@@ -24,6 +24,7 @@ class Unexamined(Struct, gc=False):
     name: str  # a field, in the format's own terms
     value: str  # as written, with spaces between its items
     refers_to: tuple[str, ...] = ()  # the paths in the value, which a conversion may rename
+    is_stored_state: bool = False  # such as a keyframe, which moves nothing until it is loaded
 
 
 def _nowhere(entity: Entity, field: str | None) -> Location:
@@ -32,6 +33,10 @@ def _nowhere(entity: Entity, field: str | None) -> Location:
 
 def _no_visuals(body: Body) -> list[Geometry]:
     return []
+
+
+def _reads_all(field: str) -> bool:
+    return True
 
 
 def _no_variants(choices: Sequence[Choice]) -> None:
@@ -56,6 +61,10 @@ class Scene(Entity, kw_only=True):
     read_issues: list[ReadIssue] = []
     unexamined: list[Unexamined] = []
     read_as: Engine | None = None  # the engine whose reading this is, if one was asked for
+    # The engines that each read this file in a way of their own, with a way to get that reading.
+    readings: "dict[Engine, Callable[[], Scene]]" = {}
+    reads: Callable[[str], bool] = _reads_all  # whether this reading takes a field, by its name
+    total_mass: Value[float] | None = None  # to which all masses are to be scaled
     up: Vector = (0.0, 1.0, 0.0)
     length_unit: Value[float] = field(default_factory=lambda: Value(1.0, "", authored=False))
     mass_unit: float = 1.0
@@ -77,6 +86,11 @@ class Scene(Entity, kw_only=True):
     def engines(self) -> Engines:
         """Those that read its format."""
         return tuple(dict.fromkeys((*self.dialect.engines, *filter(None, [self.read_as]))))
+
+    @property
+    def engine(self) -> Engine | None:
+        """The one that it is read as, or the only one of its format."""
+        return self.read_as or (self.engines[0] if len(self.engines) == 1 else None)
 
     def engines_with(self, trait: Trait) -> Engines:
         return tuple(engine for engine in self.engines if trait in engine)

@@ -110,6 +110,7 @@ class Quantity(StrEnum):
     STOP3_ERROR_CORRECTION = "stop3-error-correction", Definition("joint", tuning=True)
 
     ZERO = "zero", _acting("rad", "m", signed=True)  # `Axis.zero`, where something uses it
+    SPRING_DAMPER = "spring-damper", _figures("joint")  # time constant and ratio, in place of gains
     COMPENSATES_BY_ACTUATOR = "compensates-by-actuator", Definition("joint", type=bool)
     TORQUE_SCALE = "torque-scale", Definition("joint", "m", default=1.0)  # of a soft weld
 

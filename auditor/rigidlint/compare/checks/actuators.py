@@ -53,6 +53,7 @@ class ActuatorComparison:
         for ours, theirs in pairs:
             yield from self.compare(ours, theirs) if ours and theirs else self.lone(ours, theirs)
         kept = [(ours, theirs) for ours, theirs in pairs if ours and theirs]
+        self.attachments.actuators = dict(kept)
         partners = {theirs for _, theirs in kept}
         for (ours, expected), found in zip(kept, filter(partners.__contains__, both[1])):
             if found is not expected:

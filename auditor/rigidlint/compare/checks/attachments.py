@@ -10,7 +10,7 @@ from rigidlint.compare.match.alignment import UNMOVED
 from rigidlint.compare.match.matching import WORLD
 from rigidlint.compare.match.pairing import Pairing
 from rigidlint.compare.match.partners import Partners
-from rigidlint.scene import Array, Body, Entity, Joint, Site, Tendon
+from rigidlint.scene import Actuator, Array, Body, Entity, Joint, Site, Tendon
 from rigidlint.scene.poses import rotation_of
 
 
@@ -20,6 +20,7 @@ class Attachments:
     def __init__(self, pairing: Pairing, joints: Partners) -> None:
         self.pairing, self.joints = pairing, joints
         self.tendons: dict[Tendon, Tendon] = {}  # by source tendon, once they are paired
+        self.actuators: dict[Actuator, Actuator] = {}  # likewise
 
     def key(self, entity: Entity | None, side: int) -> Hashable:
         """The same for two that correspond. For a site it tells only what that is fixed to."""
@@ -57,7 +58,9 @@ class Attachments:
                 True,
                 np.linalg.norm(np.cross(*axes)) + (ours.shape.kind != theirs.shape.kind),
             )
-        return bool(max(gaps) <= self.pairing.distance and (turn <= angle or not with_turn))
+        return bool(
+            max(gaps) <= self.pairing.distance_at(ours.body) and (turn <= angle or not with_turn)
+        )
 
     def text(self, entity: Entity | None, side: int) -> str:
         if isinstance(entity, Site):

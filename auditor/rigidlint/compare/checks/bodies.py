@@ -49,7 +49,7 @@ def compare_presence(pairing: Pairing) -> Differences:
                 yield Difference("body-lost", "body", group.lead, None, values)
     for first, second in pairing.guessed:
         note = "Several bodies stand here, and neither names, masses nor joints tell them apart."
-        yield Difference("match-ambiguous", "match", first.lead, second.lead, note=note)
+        yield Difference("match-ambiguous", "match", first.lead, second.lead, note=note, once=True)
 
 
 def kind_of(group: Group, side: GroupedScene, *, tell_kinematic: bool) -> str | None:

@@ -22,13 +22,16 @@ class ColliderComparison:
         self.before = Outlines(pairing.source, sets[0], count, pairing.alignment)
         self.after = Outlines(pairing.converted, sets[1], count, UNMOVED)
         self.both = self.before, self.after
+        self.distances = np.full(count, pairing.distance)
+        for collider in (c for c in pairing.source.colliders if pairing.collider_set[c] >= 0):
+            self.distances[pairing.collider_set[collider]] = pairing.distance_at(collider.body)
 
     def run(self) -> Differences:
-        before, after, pairing = self.before, self.after, self.pairing
+        before, after = self.both
         same = (
             (before.count == after.count)
-            & (np.abs(before.support_extent - after.support_extent).max(axis=1) <= pairing.distance)
-            & before.fingerprints.agree_with(after.fingerprints, pairing.distance)
+            & (np.abs(before.support_extent - after.support_extent).max(axis=1) <= self.distances)
+            & before.fingerprints.agree_with(after.fingerprints, self.distances)
         )
         for index in np.flatnonzero(before.count + after.count).tolist():
             if (not same[index] and (changed := self.changed_shape(index))) or (
@@ -75,7 +78,7 @@ class ColliderComparison:
 
     def changed_outline(self, index: int, ours: Bulk, theirs: Bulk) -> Difference | None:
         """For sets of one volume: whether one has moved, or has another shape."""
-        subjects, distance = self.subjects(index), self.pairing.distance
+        subjects, distance = self.subjects(index), self.distances[index]
         support_extent = [
             side.support_extent[index].reshape(2, len(HALF_DIRECTIONS)) for side in self.both
         ]
@@ -110,7 +113,11 @@ class ColliderComparison:
             return None
         values = ", ".join(sorted(ours)), ", ".join(sorted(theirs))
         found = Difference("collider-changed", "approximation", *self.subjects(index), values)
-        found.severity, found.once = "warning", True
+        found.once = True
+        if not all(side.dialect.states_approximation for side in self.pairing.scenes):
+            found.severity = "info"
+        elif ("hull" in ours) == ("hull" in theirs) or not self.before.is_concave(index):
+            found.severity = "warning"  # the hollows that it has stay as they are
         return found
 
 

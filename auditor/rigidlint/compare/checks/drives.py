@@ -12,10 +12,12 @@ from rigidlint.compare.differences import (
     is_angle_mixup,
     label_of,
     not_expressible,
+    with_ignored,
 )
 from rigidlint.compare.match.pairing import Pairing
+from rigidlint.compare.match.scenes import GroupedScene
 from rigidlint.findings.wording import number
-from rigidlint.physics.drives import EFFECTS, Effective, effective
+from rigidlint.physics.drives import EFFECTS, effective
 from rigidlint.scene import Quantity, Setting, first_value
 
 
@@ -31,8 +33,18 @@ def amount_text(amount: float, quantity: Quantity, motion: str) -> str:
     return "unlimited" if amount == inf else f"{number(float(amount))} {unit}".strip()
 
 
-def is_only_for_one_engine(found: Effective) -> bool:
-    return bool(found.settings) and all(setting.parameter.engine for setting in found.settings)
+def in_effect(side: GroupedScene, freedom: Freedom) -> list[Setting]:
+    settings = [*freedom.axis.settings, *freedom.joint.settings]
+    is_plain = side.drops_joint_losses(freedom.joint)
+    return [setting for setting in settings if not (is_plain and setting.parameter.engine)]
+
+
+def without_compiled_gains(both: list[list[Setting]]) -> list[list[Setting]]:
+    """Where both sides ask for a time constant, that is compared in place of the gains."""
+    if not all(first_value(own, Quantity.SPRING_DAMPER) for own in both):
+        return both
+    compiled = Quantity.SPRING, Quantity.DAMPING, Quantity.REST
+    return [[s for s in own if s.parameter.quantity not in compiled] for own in both]
 
 
 def alike_damping(*both: list[Setting]) -> list[list[Setting]]:
@@ -54,9 +66,11 @@ class DriveComparison:
             (ours.joint, theirs.joint),
             ours.axis.motion,
         )
-        self.settings = alike_damping(
-            *([*f.axis.settings, *f.joint.settings] for f in (ours, theirs))
-        )
+        both = [in_effect(side, freedom) for side, freedom in zip(pairing.scenes, (ours, theirs))]
+        self.settings = alike_damping(*without_compiled_gains(both))
+        outside = (setting for setting in theirs.axis.settings if setting not in both[1])
+        self.ignored = [*theirs.axis.idle, *theirs.joint.idle, *outside]
+        self.is_outside = bool(self.ignored) and pairing.converted.drops_joint_losses(theirs.joint)
         self.flipped = flipped
         self.changes: dict[str | None, list[Change]] = defaultdict(list)  # by their cause
 
@@ -69,9 +83,14 @@ class DriveComparison:
         for cause, changes in self.changes.items():
             effects, befores, afters, fields = zip(*changes)
             values = "; ".join(befores), "; ".join(afters)
-            yield Difference(
+            found = Difference(
                 "drive-changed", "+".join(effects), *self.joints, values, cause, fields=fields[0]
             )
+            quantities = [quantity for effect in effects for quantity in EFFECTS[effect]]
+            found = with_ignored(found, self.pairing.converted.scene, self.ignored, quantities)
+            if found.note and self.is_outside:
+                found.note += " To it, this joint is outside any articulation."
+            yield found
 
     def compare(self, effect: str, quantities: list[Quantity]) -> Difference | None:
         """Notes a changed amount in `changes`, and returns what else there is to say."""
@@ -82,23 +101,6 @@ class DriveComparison:
         readings = (ours.amount, theirs.amount), (ours.overridden, theirs.overridden)
         changed = [(a, sign * b) for a, b in readings if differ(a, sign * b, tolerance)]
         if not changed:
-            if (
-                is_only_for_one_engine(theirs)
-                and ours.settings
-                and not is_only_for_one_engine(ours)
-            ):
-                engine = theirs.settings[0].parameter.engine
-                note = f"Its {label_of(effect)} survives only in attributes for {engine}."
-                fields = ours.field, theirs.field
-                return Difference(
-                    "drive-changed",
-                    effect,
-                    *self.joints,
-                    severity="warning",
-                    fields=fields,
-                    note=note,
-                    once=True,
-                )
             return None
         if not any(pairing.has_place_for(q, joint_kind=self.joints[1].kind) for q in quantities):
             what = f"a joint's {label_of(effect)}"
@@ -108,6 +110,10 @@ class DriveComparison:
             cause = "degrees-radians" if is_angle_mixup(before, after) else None
             if sign < 0 and not differ(before, -after, tolerance):
                 cause = "axis-flipped"
+            if pairing.converted.scene.read_as and any(
+                first_value(self.ignored, q) for q in quantities
+            ):
+                cause = "ignored-attribute"
             old, new = (amount_text(amount, quantities[0], self.motion) for amount in changed[0])
             self.changes[cause].append(Change(effect, old, new, (ours.field, theirs.field)))
         return None

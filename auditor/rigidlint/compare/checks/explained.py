@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from rigidlint.compare.differences import Difference
 from rigidlint.compare.match.pairing import Pairing
-from rigidlint.scene import Body
+from rigidlint.scene import Body, Joint
 
 
 def by_body(differences: Sequence[Difference], *rules: str) -> dict[Body, Difference]:
@@ -36,10 +36,11 @@ class Explained(Struct, frozen=True):
     reshaped: Mapping[int, Difference]
     lost_or_added: Mapping[Body, Difference]  # fixed bodies, which are judged by their colliders
     kind_changed: Mapping[int, Difference] = {}
+    rejoined: Mapping[int, Difference] = {}  # a joint of it was lost or added
 
     @classmethod
     def by_geometry(cls, pairing: Pairing, geometry: Sequence[Difference]) -> "Explained":
-        # A warning is about a mesh's approximation, which leaves its shape as it was.
+        # Anything less is about a mesh's approximation, and leaves its shape as it was.
         errors = [difference for difference in geometry if difference.severity is None]
         return cls(
             by_match(pairing, errors, "pose-changed"),
@@ -51,3 +52,13 @@ class Explained(Struct, frozen=True):
 
     def with_kinds(self, pairing: Pairing, kinds: Sequence[Difference]) -> "Explained":
         return replace(self, kind_changed=by_match(pairing, kinds, "body-kind-changed"))
+
+    def with_joints(self, pairing: Pairing, joints: Sequence[Difference]) -> "Explained":
+        rejoined = {
+            pairing.number[body]: difference
+            for difference in joints
+            if difference.rule in ("joint-lost", "joint-added")
+            for entity in (difference.source, difference.converted)
+            for body in (entity.bodies if isinstance(entity, Joint) else ())
+        }
+        return replace(self, rejoined=rejoined)

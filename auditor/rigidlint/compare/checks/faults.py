@@ -19,6 +19,8 @@ SOMETIMES_ERRORS = (
     *("drive-too-stiff", "file-refused", "joints-parallel", "joint-reversed", "units-unsupported"),
     "player-differs",
 )
+# Between two formats, what these say of the converted scene shows as a difference if it matters.
+COMPARED_DIRECTLY = ("mass-unresolvable", "joints-parallel", "joint-body-missing")
 
 
 def unread_content(
@@ -70,6 +72,7 @@ def introduced_faults(
         raised
         for raised in (map(as_error_if_breaking, found) if pairing.same_format else found)
         if severities.get(raised.rule, raised.severity) == "error" and not raised.fault.unread
+        if pairing.same_format or raised.rule not in COMPARED_DIRECTLY
     ]
     if not errors:
         return

@@ -11,7 +11,7 @@ from rigidlint.compare.match.pairing import Pairing
 from rigidlint.findings.wording import number, plural
 from rigidlint.physics.graph import bodies_of, is_weld
 from rigidlint.physics.joints import PI_ROUNDING
-from rigidlint.scene import Axis, Joint
+from rigidlint.scene import Axis, Engine, Joint, Trait
 
 Key = tuple[int, int, bool]  # two matches, the lower first, and whether it is a motor
 Gap = tuple[float, float]  # by which a joint's frames miss each other: metres, radians
@@ -34,14 +34,17 @@ class Freedom(Struct, eq=False):
 class Connection(Struct, eq=False):
     joints: list[Joint] = []
     freedoms: list[Freedom] = []
+    is_overconstrained: bool = False  # each of its joints takes the freedoms of the others away
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(NOUNS[freedom.axis.motion] for freedom in self.freedoms)
 
     @property
     def summary(self) -> str:
-        counts = Counter(NOUNS[freedom.axis.motion] for freedom in self.freedoms)
+        counts = self.counts
         text = " and ".join(plural(counts[noun], noun) for noun in sorted(counts)) or "a weld"
-        moving = [joint for joint in self.joints if joint.axes]
-        rigid = len(moving) > 1 and not all(joint.adds_mobility for joint in moving)
-        return f"{text}, in joints that all constrain" if rigid else text
+        return f"{text}, in joints that all constrain" if self.is_overconstrained else text
 
     @property
     def is_stack(self) -> bool:
@@ -58,11 +61,22 @@ class Connection(Struct, eq=False):
         return len(self.freedoms) == 6 and all(loose)
 
 
-def free_range(lower: float, upper: float, start: float, motion: str) -> tuple[float, float]:
+def is_overconstrained(joints: list[Joint], engine: Engine | None) -> bool:
+    moving = [joint for joint in joints if joint.axes]
+    if engine and Trait.ADDS_PARALLEL_FREEDOMS in engine:
+        return len(moving) > 1 and any(joint.closes_loop for joint in moving)
+    is_refused = engine and Trait.REFUSES_PARALLEL_JOINTS in engine
+    return len(moving) > 1 and bool(is_refused or not all(joint.adds_mobility for joint in moving))
+
+
+def free_range(
+    lower: float, upper: float, start: float, motion: str, *, loose: bool
+) -> tuple[float, float]:
+    """With `loose`, half a turn each way counts as no limit."""
     if motion == "distance":
         return max(lower, 0), upper
     if motion == "turn":
-        if abs(lower + pi) < PI_ROUNDING > abs(upper - pi):
+        if loose and abs(lower + pi) < PI_ROUNDING > abs(upper - pi):
             return -inf, inf
         if isfinite(lower + upper + start) and not lower - 0.01 <= start <= upper + 0.01:
             start += tau * round(((lower + upper) / 2 - start) / tau)
@@ -86,6 +100,9 @@ def connections(pairing: Pairing, which: int) -> dict[Key, Connection]:
     keys = {joint: key for joint, key in keys.items() if key[0] != UNMATCHED and key[1] >= 0}
     for joint, key in keys.items():
         found[key].joints.append(joint)
+    for connection in found.values():
+        connection.is_overconstrained = is_overconstrained(connection.joints, side.scene.read_as)
+    loose = any(grouped.dialect.full_turn_is_free for grouped in pairing.scenes)
     columns = zip(frames.axes, frames.row.tolist(), directions, frames.coordinate.tolist())
     for (joint, axis), row, direction, start in columns:
         if joint in keys:
@@ -93,7 +110,9 @@ def connections(pairing: Pairing, which: int) -> dict[Key, Connection]:
                 1.0 if axis.motion == "turn" else alignment.scale,
                 side.physics.limit_range(axis),
             )
-            lower, upper = (end * scale for end in free_range(*limits, start, axis.motion))
+            lower, upper = (
+                end * scale for end in free_range(*limits, start, axis.motion, loose=loose)
+            )
             state = axis.state.si - start if axis.state else 0.0
             if axis.motion == "turn" and isfinite(state):
                 state = remainder(state, tau)

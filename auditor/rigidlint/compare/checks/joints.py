@@ -23,7 +23,7 @@ from rigidlint.compare.differences import (
 )
 from rigidlint.compare.match.matching import WORLD
 from rigidlint.compare.match.pairing import Pairing
-from rigidlint.compare.match.partners import Partners
+from rigidlint.compare.match.partners import Partners, paired
 from rigidlint.findings.wording import length, number
 from rigidlint.scene import Axis
 
@@ -101,20 +101,20 @@ def tells_of_actuators(difference: Difference) -> bool:
 
 class JointComparison:
     def __init__(self, pairing: Pairing, explained: Explained) -> None:
-        self.pairing, self.explained, self.distance = pairing, explained, pairing.distance
+        self.pairing, self.explained = pairing, explained
         self.angle = radians(pairing.tolerances.angle)
         self.partners: Partners = {}
+        self.attachments = Attachments(pairing, self.partners)
         self.articulated = [set(side.graph.articulated) for side in pairing.scenes]
 
     def run(self) -> Differences:
         """Joints, and then what acts on them."""
         found = list(self.compare_connections())
-        attachments = Attachments(self.pairing, self.partners)
-        found += compare_tendons(attachments)
+        found += compare_tendons(self.attachments)
         yield from found
         telling = (d for d in found if d.severity is None and tells_of_actuators(d))
         changed = {e: d for d in telling for e in (d.source, d.converted) if e}
-        yield from compare_actuators(attachments, changed)
+        yield from compare_actuators(self.attachments, changed)
 
     def compare_connections(self) -> Differences:
         pairing = self.pairing
@@ -154,6 +154,11 @@ class JointComparison:
         joints = ours.joints[0], theirs.joints[0]
         if ours.summary != theirs.summary:
             yield Difference("joint-changed", "freedoms", *joints, (ours.summary, theirs.summary))
+        if ours.counts != theirs.counts:
+            alike = paired([ours.joints, theirs.joints], lambda joint, side: joint.kind)
+            self.partners.update(
+                (first, (second, 1.0)) for first, second in alike if first and second
+            )
             return
         pairs = list(zip(ours.freedoms, partners_of(ours.freedoms, theirs.freedoms)))
         if (
@@ -176,7 +181,7 @@ class JointComparison:
             if found and moved:
                 yield found.after(*moved)
                 found = None
-            if not (moved and self.same_range(first.limits, second.limits, first.axis.motion)):
+            if not (moved and self.same_range(first.limits, second.limits, first)):
                 found = found or self.changed_range(first, second, flipped=flipped)
             if found and found.severity and any(drive.cause == "axis-flipped" for drive in drives):
                 found = None
@@ -199,7 +204,7 @@ class JointComparison:
     def changed_state(self, ours: Freedom, theirs: Freedom, *, flipped: bool) -> Difference | None:
         """Engines that read a joint's state start there, wherever its bodies stand."""
         before, after = ours.state, -theirs.state if flipped else theirs.state
-        if self.same_range((before, before), (after, after), ours.axis.motion):
+        if self.same_range((before, before), (after, after), ours):
             return None
         values = coordinate_text(before, ours.axis.motion), coordinate_text(after, ours.axis.motion)
         fields = field_of(ours.axis.state), field_of(theirs.axis.state)
@@ -220,16 +225,18 @@ class JointComparison:
             return None
         if gap := changed_gap(self.pairing, ours.gap, theirs.gap, *joints):
             return gap
-        both_ends = ours.axis.motion == "distance" or ours.gap[0] > self.distance
+        distance = self.pairing.distance_at(*ours.joint.bodies)
+        both_ends = ours.axis.motion == "distance" or ours.gap[0] > distance
         for end in range(1 + both_ends) if ours.axis.motion != "slide" else ():
-            if (miss := anchor_miss(ours, theirs, end)) > self.distance:
+            if (miss := anchor_miss(ours, theirs, end)) > distance:
                 places = point_text(ours.anchors[end]), point_text(theirs.anchors[end])
                 note = f"It moved by {length(miss)}."
                 return Difference("pose-changed", "anchor", *joints, places, note=note)
         return None
 
-    def same_range(self, first: Range, second: Range, motion: str) -> bool:
-        tolerance = self.angle if motion == "turn" else self.distance
+    def same_range(self, first: Range, second: Range, freedom: Freedom) -> bool:
+        is_turn = freedom.axis.motion == "turn"
+        tolerance = self.angle if is_turn else self.pairing.distance_at(*freedom.joint.bodies)
         return all(
             a == b or abs(a - b) <= tolerance or (isnan(a) and isnan(b))
             for a, b in zip(first, second)
@@ -238,7 +245,7 @@ class JointComparison:
     def changed_range(self, ours: Freedom, theirs: Freedom, *, flipped: bool) -> Difference | None:
         joints, motion = (ours.joint, theirs.joint), ours.axis.motion
         seen = (-theirs.range[1], -theirs.range[0]) if flipped else theirs.range
-        if self.same_range(ours.range, seen, motion):
+        if self.same_range(ours.range, seen, ours):
             if not flipped:
                 return None
             note = "Its range is flipped with it, so the physics is kept and commands are reversed."
@@ -252,10 +259,6 @@ class JointComparison:
         found.fields, found.cause = (before, after), range_cause(ours.axis, theirs.axis)
         if flipped:
             found.note = "The axis points the other way; both ranges are along the source's."
-            if self.same_range(ours.range, theirs.range, motion):
+            if self.same_range(ours.range, theirs.range, ours):
                 found.cause = "axis-flipped"
         return found
-
-
-def compare_joints(pairing: Pairing, explained: Explained) -> Differences:
-    return JointComparison(pairing, explained).run()

@@ -87,7 +87,7 @@ class MassComparison:
     def run(self) -> Differences:
         suspects = (
             (self.mass_error > self.tolerances.mass)
-            | (self.center_error > self.pairing.distance)
+            | (self.center_error > self.pairing.distances[:-1])
             | (self.inertia_error > self.tolerances.inertia)
         )
         found = {int(i): list(self.differences(int(i))) for i in np.flatnonzero(suspects)}
@@ -160,7 +160,7 @@ class MassComparison:
         half_extents = pairing.converted.landmarks[pairing.matches[index].converted[0].index, 3:]
         size = 2 * float(np.linalg.norm(half_extents))
         if not self.center_error[index] > max(
-            pairing.distance, self.tolerance(index, "center", 0) * size
+            pairing.distances[index], self.tolerance(index, "center", 0) * size
         ):
             return None
         before, after = (point_text(table.center[index]) for table in (self.before, self.after))
@@ -178,7 +178,14 @@ class MassComparison:
         filled, had = (
             by_default_density(self.pairing.scenes[s], self.bodies(index)[s]) for s in (1, 0)
         )
-        if found and len(filled) > len(had):
+        engine = self.pairing.converted.scene.read_as
+        invented = [b for b in self.bodies(index)[1] if b in self.pairing.converted.invented]
+        if found and engine and invented:
+            if not before and self.pairing.stays_still(index):
+                return None
+            found.cause, found.converted = "invented-mass", invented[0]
+            found.note = f"{engine.name} gives 1 kg to each body that has no mass."
+        elif found and len(filled) > len(had):
             found.cause, found.converted = "default-density", filled[0][0]
             added = number(sum(mass for _, mass in filled))
             found.note = f"Volume times the default density gives {added} kg."

@@ -9,7 +9,7 @@ from rigidlint.compare.match.alignment import Alignment
 from rigidlint.compare.match.scenes import DIRECTIONS, GroupedScene
 from rigidlint.physics.penetration import as_manifold
 from rigidlint.physics.solids import Form
-from rigidlint.scene import Array, Collider
+from rigidlint.scene import TRIANGLES, Array, Collider, Trait
 
 SAME_POINTS = 1e-5  # relative, on the spread of a mesh's points
 NEARLY_CONVEX = 0.95  # the share of its hull that a mesh fills
@@ -23,7 +23,7 @@ class Fingerprints(NamedTuple):
     mesh_spread: Array  # (sets,): the variance of the points
     mesh_corners: Array  # (sets,)
 
-    def agree_with(self, other: "Fingerprints", distance: float) -> Array:
+    def agree_with(self, other: "Fingerprints", distance: Array) -> Array:
         """For each set, whether it is the same geometry in the same place."""
 
         def close(ours: Array, theirs: Array) -> Array:
@@ -41,6 +41,10 @@ class Bulk(NamedTuple):
     volume: float
     centroid: Array
     moments: Array  # principal, per unit of volume
+
+
+def is_dynamic(collider: Collider) -> bool:
+    return bool(collider.body and collider.body.kind == "dynamic")
 
 
 class Outlines:
@@ -82,7 +86,14 @@ class Outlines:
         return [self.side.colliders[row] for row in self.rows(index)]
 
     def approximations(self, index: int) -> set[str]:
-        return {c.approximated_as for c in self.colliders(index) if c.shape and c.shape.mesh}
+        hulls_moving = self.side.scene.is_read_with(Trait.HULLS_MOVING_MESHES)
+        return {
+            "hull"
+            if hulls_moving and is_dynamic(c) and c.approximated_as in TRIANGLES
+            else c.approximated_as
+            for c in self.colliders(index)
+            if c.shape and c.shape.mesh
+        }
 
     def hulls(self, index: int, *, all_meshes: bool) -> list[bool]:
         """For each collider of a set, whether it counts as its hull."""

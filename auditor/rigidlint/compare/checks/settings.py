@@ -2,9 +2,16 @@
 
 from collections.abc import Collection, Sequence
 from itertools import zip_longest
+from math import inf
 from typing import Any
 
-from rigidlint.compare.differences import Difference, Differences, differ, not_expressible
+from rigidlint.compare.differences import (
+    Difference,
+    Differences,
+    differ,
+    not_expressible,
+    with_ignored,
+)
 from rigidlint.compare.match.pairing import Pairing
 from rigidlint.findings.wording import number, quote
 from rigidlint.scene import Dialect, Entity, Parameter, Quantity, Setting, Value, Vector
@@ -20,11 +27,9 @@ COMPARED_ELSEWHERE = frozenset(
     }
 )
 
-# What holds where one of these is left out depends on the engine.
-ENGINES_OWN_DEFAULT = (
-    *(Quantity.STATIC_FRICTION, Quantity.DYNAMIC_FRICTION, Quantity.RESTITUTION),
-    *(Quantity.ANGULAR_DAMPING, Quantity.CONTACT_STIFFNESS, Quantity.CONTACT_DAMPING),
-)
+# Beyond these, a solver's settings change the motion, and not just how closely it is found.
+STEP_CHANGE = 0.05  # relative. A rate that is rounded to whole steps is off by less
+TOO_FEW_ITERATIONS = 2
 TOLERANCES = {"contact-changed": "contact", "world-changed": "world"}  # or else that of drives
 Holders = Sequence[Sequence[Setting]]  # the settings of each of several things
 
@@ -84,6 +89,23 @@ def values_text(values: list[Value[Any]], quantity: Quantity) -> str:
     return "; ".join(distinct[:3]) + "; …" * (len(distinct) > 3)
 
 
+def is_for_another_solver(pairing: Pairing, quantity: Quantity, *, is_stated: bool) -> bool:
+    """Whether it is about how the source's engine solves, which another has no use for."""
+    source, converted = (side.scene for side in pairing.scenes)
+    if source.engine is converted.engine or quantity.definition.topic != "solver":
+        return False
+    fields = converted.dialect.fields_by_quantity.get(quantity, ())
+    is_unread = not any(converted.reads(name) for name, _ in fields)
+    return is_unread or (quantity.definition.tuning and not is_stated and bool(source.engine))
+
+
+def changes_motion(quantity: Quantity, before: list[Value[Any]], after: list[Value[Any]]) -> bool:
+    """For a setting that tunes a solver."""
+    if quantity is Quantity.STEP_RATE:
+        return abs(after[0].si - before[0].si) > STEP_CHANGE * before[0].si
+    return quantity is Quantity.ITERATIONS and 0 <= after[0].si <= TOO_FEW_ITERATIONS < before[0].si
+
+
 def changed_quantity(
     pairing: Pairing,
     rule: str,
@@ -97,6 +119,9 @@ def changed_quantity(
         for own, side in zip(holders, pairing.scenes)
     )
     tolerance = getattr(pairing.tolerances, TOLERANCES.get(rule, "drive"))
+    is_new = not (pairing.has_place_for(quantity, 0) or any(value.authored for value in before))
+    if is_new and all(value.si in (0, -inf) for value in after):
+        return None  # the source has none of it either
     if not any(value.authored for value in (*before, *after)) or same_values(
         before, after, quantity, tolerance
     ):
@@ -104,16 +129,22 @@ def changed_quantity(
     ours, theirs = (
         next((value.field for value in own if value.field), None) for own in (before, after)
     )
+    engines = [side.scene.engine for side in pairing.scenes]
+    what = quantity.replace("-", " ") if definition.topic == "material" else str(ours)
     if not pairing.has_place_for(quantity):
-        what = quantity.replace("-", " ") if definition.topic == "material" else str(ours)
         found = not_expressible(pairing.converted.dialect, quantity, what, *subjects)
     elif not (ours or pairing.same_format) and definition.tuning:
         return None  # a converter may tune the solver of an engine that the source does not know
+    elif engines[1] and is_for_another_solver(pairing, quantity, is_stated=bool(theirs)):
+        found = not_expressible(engines[1], quantity, what, *subjects)
     else:
         texts = values_text(before, quantity), values_text(after, quantity)
         found = Difference(rule, quantity, *subjects, texts, once=True)
-        certain = pairing.same_format or (ours and theirs) or quantity not in ENGINES_OWN_DEFAULT
-        found.severity = "error" if certain and not definition.tuning else "warning"
+        is_tuning = definition.tuning and not changes_motion(quantity, before, after)
+        is_guess = quantity is Quantity.DYNAMIC_FRICTION and not (
+            pairing.same_format or (ours and theirs) or all(engines)
+        )
+        found.severity = "warning" if is_tuning or is_guess else "error"
     found.fields = ours, theirs
     return found
 
@@ -124,12 +155,17 @@ def compare_settings(
     subjects: tuple[Entity, Entity],
     holders: tuple[Holders, Holders] | None = None,
     skip: Collection[Quantity] = COMPARED_ELSEWHERE,
+    idle: Sequence[Setting] = (),
 ) -> Differences:
-    """Of the two subjects, or of several `holders` that they stand for."""
+    """Of the two subjects, or of several `holders` that they stand for.
+
+    `idle` has the settings without effect of those that the converted one stands for.
+    """
     holders = holders or ([pairing.settings_of(subjects[0])], [pairing.settings_of(subjects[1])])
     parameters = {s.parameter.quantity: s.parameter for own in holders for one in own for s in one}
     for quantity, parameter in parameters.items():
         if quantity not in skip and (
             found := changed_quantity(pairing, rule, subjects, holders, parameter)
         ):
-            yield found
+            ignored = (*subjects[1].idle, *idle) if found.values else ()
+            yield with_ignored(found, pairing.converted.scene, ignored, [quantity])

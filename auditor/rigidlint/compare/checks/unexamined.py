@@ -119,7 +119,7 @@ def not_compared(pairing: Pairing, names: Collection[str] | None, reason: str) -
     for side, file in enumerate(("source", "converted")):
         holders: dict[str, dict[Entity, None]] = defaultdict(dict)
         for item in pairing.scenes[side].scene.unexamined:
-            if names is None or item.name in names:
+            if (names is None and not item.is_stored_state) or item.name in (names or ()):
                 holders[item.name][item.entity] = None
         for name, (first, *others) in holders.items():
             where = f"{plural(1 + len(others), 'object')} of the {file} file"
@@ -157,6 +157,11 @@ def compare_unexamined(pairing: Pairing, known: Sequence[Difference]) -> Differe
         return
     if not pairing.same_format:
         yield from not_compared(pairing, None, "the formats differ")
+        for item in [i for i in pairing.source.scene.unexamined if i.is_stored_state][:1]:
+            note = (
+                "Keyframes are not compared between formats. They move nothing until one is loaded."
+            )
+            yield Difference("not-compared", item.name, item.entity, None, note=note)
         return
     in_other_units = set() if same_notation(pairing) else {i.name for i in items if has_figures(i)}
     yield from not_compared(pairing, in_other_units, "the units or the up axes differ")

@@ -20,7 +20,10 @@ def changed_gap(
     pairing: Pairing, ours: Gap, theirs: Gap, source: Joint | None, converted: Joint
 ) -> Difference | None:
     angle = radians(pairing.tolerances.angle) + COSINE_ROUNDING
-    if abs(ours[0] - theirs[0]) > pairing.distance or abs(ours[1] - theirs[1]) > angle:
+    if (
+        abs(ours[0] - theirs[0]) > pairing.distance_at(*converted.bodies)
+        or abs(ours[1] - theirs[1]) > angle
+    ):
         before, after = (
             f"{length(gap)}, {number(degrees(turn), 3)}°" for gap, turn in (ours, theirs)
         )

@@ -175,12 +175,23 @@ class Matcher:
             if len(ours) == len(theirs) == 1:
                 self.link(ours[0], theirs[0])
 
+    def spots(self, side: int) -> dict[Hashable, list[Group]]:
+        """What is left, by its very place and mass."""
+        found: dict[Hashable, list[Group]] = defaultdict(list)
+        for group in self.left(side):
+            place = np.rint(self.landmarks[side][group.index] / self.tolerance) + 0.0
+            found[place.tobytes(), f"{self.masses[side][group.index]:.2e}"].append(group)
+        return found
+
     def guess(self) -> None:
         """What is left stands on one spot with its like, so order decides."""
-        before = len(self.pairs)
+        before, theirs = len(self.pairs), self.spots(1)
+        self.accept(
+            pair for spot, ours in self.spots(0).items() for pair in zip(ours, theirs[spot])
+        )
         self.accept(self.in_place(6, same_mass=True))
         self.accept(self.in_place(6))
-        self.guessed = self.pairs[before:]
+        self.guessed = [(a, b) for a, b in self.pairs[before:] if a.lead.path != b.lead.path]
 
     def matches(self) -> list[Match]:
         linked: Partition[Group] = Partition(self.pairs)

@@ -1,7 +1,9 @@
 """Two scenes in a common frame, with their bodies matched: what every check starts from."""
 
+from collections import defaultdict
 from functools import cached_property
 
+import numpy as np
 from msgspec import Struct
 
 from rigidlint.compare.catalogue import Tolerances
@@ -9,8 +11,9 @@ from rigidlint.compare.match.alignment import Aligner, Alignment
 from rigidlint.compare.match.colliders import collider_sets
 from rigidlint.compare.match.matching import UNMATCHED, WORLD, Match, Matcher, Pair
 from rigidlint.compare.match.scenes import Group, GroupedScene
-from rigidlint.physics import Physics
 from rigidlint.scene import Array, Axis, Body, Collider, Entity, Quantity, Setting
+
+ROUNDING = 3e-7  # of a coordinate that has passed through float32 a few times
 
 
 class Pairing(Struct, frozen=True, eq=False, dict=True):
@@ -19,7 +22,7 @@ class Pairing(Struct, frozen=True, eq=False, dict=True):
     scenes: tuple[GroupedScene, GroupedScene]
     tolerances: Tolerances
     alignment: Alignment  # takes the source into the converted scene's frame
-    distance: float  # the tolerance on lengths, in that frame
+    distance: float  # the coarsest tolerance on lengths, in that frame
     matches: list[Match]
     unmatched: tuple[list[Group], list[Group]]
     guessed: list[Pair]
@@ -79,9 +82,41 @@ class Pairing(Struct, frozen=True, eq=False, dict=True):
         sides = zip(self.scenes, self.collider_sets[0])
         return {c: n for side, sets in sides for c, n in zip(side.colliders, sets.tolist())}
 
+    @cached_property
+    def shared_sets(self) -> list[tuple[list[Collider], list[Collider]]]:
+        """The colliders of each set that both scenes have."""
+        members: dict[int, tuple[list[Collider], list[Collider]]] = defaultdict(lambda: ([], []))
+        for side, grouped in enumerate(self.scenes):
+            for collider in grouped.colliders:
+                members[self.collider_set[collider]][side].append(collider)
+        return [both for number, both in members.items() if number >= 0 and all(both)]
+
+    @cached_property
+    def distances(self) -> Array:
+        """The tolerance on lengths for each match, and last for the scenery."""
+        source, rows = self.source, [match.source[0].index for match in self.matches]
+        sizes = np.append(source.mechanism_sizes[rows], source.mechanism_sizes.max(initial=0))
+        farthest = np.append(
+            np.abs(source.landmarks[rows]).max(axis=1, initial=0),
+            np.abs(source.features).max(initial=0),
+        )
+        return slack(self.tolerances, sizes, farthest) * self.alignment.scale
+
+    def distance_at(self, *bodies: Body | None) -> float:
+        """The finest tolerance of these bodies."""
+        return float(min(self.distances[max(self.number[body], WORLD)] for body in bodies))
+
     def is_fixed(self, index: int) -> bool:
         match = self.matches[index]
         return all(group.anchored for group in (*match.source, *match.converted))
+
+    def stays_still(self, index: int) -> bool:
+        """Likewise, or it is the base of a format that leaves that open, and the other fixes it."""
+        sides = zip(self.scenes, (self.matches[index].source, self.matches[index].converted))
+        groups = [(side, group) for side, own in sides for group in own]
+        return any(g.anchored for _, g in groups) and all(
+            g.anchored or s.may_be_fixed(g) for s, g in groups
+        )
 
     def leads(self, index: int) -> tuple[Body, Body]:
         return self.members[0][index][0], self.members[1][index][0]
@@ -93,11 +128,22 @@ class Pairing(Struct, frozen=True, eq=False, dict=True):
         return any(abs(after - before * scale**power) <= tolerance * abs(after) for power in powers)
 
 
-def pair_scenes(source: Physics, converted: Physics, tolerances: Tolerances) -> Pairing:
-    scenes = GroupedScene(source), GroupedScene(converted)
-    slack = max(tolerances.distance, tolerances.distance_share * scenes[0].size)
-    alignment = Aligner(*scenes, slack).run()
-    distance = slack * alignment.scale
+def slack(tolerances: Tolerances, sizes: Array, farthest: Array) -> Array:
+    """For mechanisms of these sizes, whose coordinates are up to `farthest`."""
+    return np.maximum(
+        np.maximum(tolerances.distance_share * sizes, ROUNDING * farthest), tolerances.distance
+    )
+
+
+def pair_scenes(source: GroupedScene, converted: GroupedScene, tolerances: Tolerances) -> Pairing:
+    scenes = source, converted
+    largest, farthest = (
+        source.mechanism_sizes.max(initial=0),
+        np.abs(source.features).max(initial=0),
+    )
+    coarsest = float(slack(tolerances, largest, farthest))
+    alignment = Aligner(*scenes, coarsest).run()
+    distance = coarsest * alignment.scale
     matcher = Matcher(*scenes, alignment, distance)
     found = matcher.run()
     matches = [match for match in found if match.source and match.converted]

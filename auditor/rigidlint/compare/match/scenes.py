@@ -10,11 +10,24 @@ from msgspec import Struct
 
 from rigidlint.findings.wording import number
 from rigidlint.physics import Physics
+from rigidlint.physics.contacts import Contacts
 from rigidlint.physics.graph import Node, is_weld
 from rigidlint.physics.mass_properties import MassTable, combine
+from rigidlint.physics.masses import FALLBACK_INERTIA_PER_KG
 from rigidlint.physics.primitives import spread_directions
 from rigidlint.physics.solids import Form, Solids
-from rigidlint.scene import Array, Body, Collider, Entity, Geometry, Joint, Material, ReadIssueKind
+from rigidlint.scene import (
+    Array,
+    Body,
+    Collider,
+    Entity,
+    Geometry,
+    Joint,
+    Material,
+    Quantity,
+    ReadIssueKind,
+    Trait,
+)
 from rigidlint.scene.poses import unit
 
 HALF_DIRECTIONS = np.array([d for d in spread_directions(2).tolist() if d > [0, 0, 0]])
@@ -80,6 +93,14 @@ class GroupedScene:
         issues = (i for i in self.scene.read_issues if i.kind is ReadIssueKind.LEFT_OUT)
         return {entity for issue in issues for entity in (issue.entity, *issue.affects)}
 
+    def drops_joint_losses(self, joint: Joint) -> bool:
+        """Whether its engine solves this joint outside any articulation, without vendors' terms."""
+        if not self.scene.is_read_with(Trait.SPLITS_JOINT_FEATURES):
+            return False
+        root = joint in self.graph.articulated and self.graph.articulation_of(joint.bodies[0])
+        is_mount = root and root.root and len(joint.bodies) == 1  # of a floating base
+        return bool(not root or is_mount or self.scene.read_as in root.ignored_by)
+
     def may_be_fixed(self, group: Group) -> bool:
         return not self.dialect.states_base and any(body.parent is None for body in group.bodies)
 
@@ -117,7 +138,18 @@ class GroupedScene:
 
     @cached_property
     def body_masses(self) -> MassTable:
-        return self.physics.masses.resolve(self.scene.bodies)
+        table = self.physics.masses.resolve(self.scene.bodies)
+        rows = self.physics.rows(list(self.invented))
+        table.mass[rows], table.center[rows] = 1.0, self.physics.positions[rows]
+        table.inertia[rows] = FALLBACK_INERTIA_PER_KG * np.eye(3)
+        return table
+
+    @cached_property
+    def invented(self) -> set[Body]:
+        """The bodies without a mass to which its engine gives one."""
+        bodies = self.scene.bodies if self.scene.is_read_with(Trait.INVENTS_MASS) else ()
+        known = (body for body in bodies if body.enabled and not body.inertial.mass_unreadable)
+        return {body for body in known if not self.physics.mass_of(body)}
 
     def masses(self, sets: Sequence[Sequence[Body]]) -> MassTable:
         rows = self.physics.rows([body for bodies in sets for body in bodies])
@@ -157,11 +189,41 @@ class GroupedScene:
 
     @cached_property
     def size(self) -> float:
-        """The diagonal of the bodies. Ground is left out, or it would blunt every tolerance."""
+        """The diagonal of the moving bodies, or of all there is if none moves."""
         moving = self.landmarks[[not group.anchored for group in self.groups]]
         boxes = next((b for b in (moving, self.features) if len(b)), np.zeros((1, 6)))
         middle, half = boxes[:, :3], boxes[:, 3:]
         return float(np.linalg.norm((middle + half).max(axis=0) - (middle - half).min(axis=0)))
+
+    @cached_property
+    def mechanism_sizes(self) -> Array:
+        """For each group, the diagonal of the moving bodies that joints connect it to."""
+        labels: dict[Node, int] = {}
+        owners = np.array(
+            [labels.setdefault(self.graph.mechanisms[g.lead], len(labels)) for g in self.groups],
+            int,
+        )
+        moving = np.array([not group.anchored for group in self.groups], bool)
+        middle, half = self.landmarks[moving, :3], self.landmarks[moving, 3:]
+        low, high = np.full((2, len(labels), 3), np.nan)
+        np.fmin.at(low, owners[moving], middle - half)
+        np.fmax.at(high, owners[moving], middle + half)
+        return np.nan_to_num(np.linalg.norm(high - low, axis=1))[owners]
+
+    @cached_property
+    def contacts(self) -> Contacts:
+        return Contacts(self.physics, self.scene.engine)
+
+    @property
+    def has_filters(self) -> bool:
+        """Whether it says who may touch whom, beyond what its joints imply."""
+        scene, can_say = self.scene, self.dialect.field_for(Quantity.COLLISION_FILTER)
+        return bool(
+            scene.filters
+            or any(not (collider.group & collider.mask & 1) for collider in scene.colliders)
+            or (can_say and any(not root.self_collision for root in scene.articulations))
+            or any(joint.collides and not joint.closes_loop for joint in scene.joints)
+        )
 
     @cached_property
     def down(self) -> Array:
