@@ -32,7 +32,7 @@ def main(suffix, folder, *options):
 
         def read(data):
             if suffix == ".usda":  # USD parses it; we only look for its lines
-                rigidlint_adapters.usd.locations.index_lines(data.decode(errors="replace"))
+                rigidlint_adapters.usd.outline.Outline(data.decode(errors="replace"))
                 return
             path.write_bytes(data)
             try:

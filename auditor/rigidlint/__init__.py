@@ -6,27 +6,28 @@ from typing import TYPE_CHECKING, Any
 from rigidlint.version import __version__
 
 if TYPE_CHECKING:
-    from rigidlint.api import audit, diff, load
+    from rigidlint.api import audit, diff, fix, load
     from rigidlint.errors import UsageError
     from rigidlint.findings.faults import Fault
     from rigidlint.findings.records import Finding
-    from rigidlint.results.reports import DiffReport, Report
+    from rigidlint.results.reports import DiffReport, FixReport, Report
     from rigidlint.rules import rule
-    from rigidlint.scene import Scene, UnreadableError
+    from rigidlint.scene import Edit, Repair, Scene, UnreadableError, set_value
 
 __all__ = [
-    "DiffReport", "Fault", "Finding", "Report", "Scene", "UnreadableError", "UsageError",
-    "__version__", "audit", "diff", "load", "rule",
+    "DiffReport", "Edit", "Fault", "Finding", "FixReport", "Repair", "Report", "Scene",
+    "UnreadableError", "UsageError", "__version__", "audit", "diff", "fix", "load", "rule",
+    "set_value",
 ]  # fmt: skip
 
 # Imported on first use: each worker process imports this package, and needs little of it.
 _HOMES = {
-    **dict.fromkeys(("audit", "diff", "load"), "api"),
-    **dict.fromkeys(("DiffReport", "Report"), "results.reports"),
+    **dict.fromkeys(("audit", "diff", "fix", "load"), "api"),
+    **dict.fromkeys(("DiffReport", "FixReport", "Report"), "results.reports"),
     "Fault": "findings.faults",
     "Finding": "findings.records",
     "rule": "rules",
-    **dict.fromkeys(("Scene", "UnreadableError"), "scene"),
+    **dict.fromkeys(("Edit", "Repair", "Scene", "UnreadableError", "set_value"), "scene"),
     "UsageError": "errors",
 }
 

@@ -10,10 +10,11 @@ from rigidlint.config.options import FailOn, Overrides
 from rigidlint.errors import OptionError, UsageError, unknown
 from rigidlint.findings.records import RANK
 from rigidlint.results.baseline import BaselineFiles
-from rigidlint.results.reports import DiffReport, Report
+from rigidlint.results.reports import DiffReport, FixReport, Report
 from rigidlint.rules.catalogue import PROFILES
 from rigidlint.run.auditing import audit_sources
 from rigidlint.run.diffing import diff_sources
+from rigidlint.run.fixing import fix_sources
 from rigidlint.run.runner import DEFAULT_TIMEOUT, Runner
 from rigidlint.run.sources import format_for, read_scenes
 from rigidlint.run.variants import Offered, pinned, require_offered
@@ -73,6 +74,11 @@ def _source(source: object) -> object:
     )
 
 
+def _sources(source: object, more: Iterable[object]) -> list[object]:
+    several = isinstance(source, Iterable) and not isinstance(source, str | bytes)
+    return [_source(item) for item in (*(source if several else [source]), *more)]  # type: ignore[misc]
+
+
 def prepare(options: RunOptions) -> tuple[Configs, Runner, BaselineFiles]:
     for name in options.keys() - RunOptions.__annotations__.keys():
         raise OptionError(str(unknown("option", name, RunOptions.__annotations__)))
@@ -107,9 +113,7 @@ def audit(source: object, *more: object, **options: Unpack[RunOptions]) -> Repor
     A file that cannot be read is a result, not an exception. Raises `UsageError` for bad options
     and where there is nothing to audit.
     """
-    several = isinstance(source, Iterable) and not isinstance(source, str | bytes)
-    sources = [*(source if several else [source]), *more]  # type: ignore[misc]
-    return audit_sources([_source(item) for item in sources], *prepare(options))
+    return audit_sources(_sources(source, more), *prepare(options))
 
 
 def diff(
@@ -130,6 +134,23 @@ def diff(
     )
     return diff_sources(
         ours, theirs, *prepare(options), variants=dict(variants or {}), table=_text(pairs)
+    )
+
+
+def fix(
+    source: PathLike | Iterable[PathLike],
+    *more: PathLike,
+    unsafe: bool = False,
+    write: bool = False,
+    overlay: bool = False,
+    **options: Unpack[RunOptions],
+) -> FixReport:
+    """Work out repairs for files and folders. Only `write` or `overlay` writes any file."""
+    paths = _sources(source, more)
+    if not all(isinstance(path, str) for path in paths):
+        raise TypeError("only files can be repaired, and not objects in memory")
+    return fix_sources(
+        list(map(str, paths)), *prepare(options), unsafe=unsafe, write=write, overlay=overlay
     )
 
 

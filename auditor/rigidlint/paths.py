@@ -13,6 +13,10 @@ def absolute(path: str) -> str:
     return os.path.abspath(os.path.join(os.path.realpath(before + dots), after) if dots else path)
 
 
+def lies_in(path: str, folder: str) -> bool:
+    return path.startswith(os.path.join(folder, ""))
+
+
 def shown_path(file: str | None, given: Collection[str]) -> str | None:
     """A layer's path in the manner of the paths that the user gave."""
     if file is None or not os.path.isabs(file):

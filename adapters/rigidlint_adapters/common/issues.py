@@ -5,7 +5,30 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from rigidlint.scene import Engines, Entity, ReadIssue, ReadIssueKind
+from rigidlint.scene import Edit, Engines, Entity, ReadIssue, ReadIssueKind, Repair
+from rigidlint.scene.edits import Action
+
+PENDING = Entity(path="")
+
+
+def own_repair(
+    field: str,
+    new: Any = None,
+    old: Any = None,
+    action: Action = "set",
+    *,
+    assuming: str | None = None,
+) -> Repair:
+    """One edit, of whatever entity its issue turns out to be about."""
+    return Repair([Edit(PENDING, field, new, old, action)], assuming)
+
+
+def about(issue: ReadIssue, entity: Entity) -> ReadIssue:
+    repair = issue.repair
+    if repair:
+        edits = [replace(e, entity=entity) if e.entity is PENDING else e for e in repair.edits]
+        repair = Repair(edits, repair.assumption)
+    return replace(issue, entity=entity, repair=repair)
 
 
 class PendingIssues(list[ReadIssue]):
@@ -21,12 +44,23 @@ class PendingIssues(list[ReadIssue]):
         *,
         engines: Engines = (),
         shared_cause: str | None = None,
+        repair: Repair | None = None,
     ) -> None:
-        """`origin` is where it was authored, if that may not be the entity's own origin."""
+        """`origin` is where it was authored, if that may not be the entity's own origin.
+
+        An edit of `repair` that is about `PENDING` is about the entity too.
+        """
         waiting = Entity(path="", origin=origin)
         self.append(
             ReadIssue(
-                kind, waiting, detail, remedy, field, engines=engines, shared_cause=shared_cause
+                kind,
+                waiting,
+                detail,
+                remedy,
+                field,
+                engines=engines,
+                shared_cause=shared_cause,
+                repair=repair,
             )
         )
 
@@ -39,7 +73,7 @@ class PendingIssues(list[ReadIssue]):
         for issue in (issue for issue in self if not issue.entity.path):
             origin = issue.entity.origin
             if origin is None or origin is entity.origin:
-                yield replace(issue, entity=entity)
+                yield about(issue, entity)
             else:  # in something that the entity holds, which has a line of its own
                 inner = Entity(path=entity.path, name=entity.name, origin=origin)
-                yield replace(issue, entity=inner, affects=(entity,))
+                yield replace(about(issue, inner), affects=(entity,))

@@ -1,7 +1,7 @@
 """MuJoCo's joints, equality constraints and keyframes."""
 
 from collections.abc import Iterator
-from math import degrees, isfinite
+from math import degrees, isfinite, radians
 from typing import Any
 
 from rigidlint.scene import Attachment, Axis, Joint, Keyframe, Mimic, Quantity, Scene, Value
@@ -21,11 +21,9 @@ def read_axes(compiled: CompiledModel, index: int) -> list[Axis]:
     model, kind = compiled.model, compiled.model.jnt_type[index]
 
     def limit(amount: float) -> Value[float]:
-        return Value(
-            float(amount),
-            "range",
-            degrees(amount) if compiled.in_degrees and kind != SLIDE else None,
-        )
+        if compiled.in_degrees and kind != SLIDE:
+            return Value(float(amount), "range", degrees(amount), unit=radians(1))
+        return Value(float(amount), "range")
 
     if kind == BALL:
         axes = free_axes("turn")

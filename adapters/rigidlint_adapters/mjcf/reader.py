@@ -13,11 +13,13 @@ from rigidlint.scene import (
     Articulation,
     Body,
     BodyKind,
+    Edit,
     Geometry,
     Inertial,
     Reading,
     ReadIssue,
     ReadIssueKind,
+    Repair,
     Scene,
     Setting,
     Value,
@@ -29,6 +31,7 @@ from rigidlint_adapters.common.mujoco_fields import FLAG_FIELDS, OPTION_FIELDS, 
 from rigidlint_adapters.common.switches import SWITCHES, drop_unused_softness, switch_off
 from rigidlint_adapters.mjcf import fields
 from rigidlint_adapters.mjcf.compiled import CompiledModel, identity, word_of
+from rigidlint_adapters.mjcf.editor import ModelEditor
 from rigidlint_adapters.mjcf.geoms import GeomReader, filters, pairs
 from rigidlint_adapters.mjcf.joints import FREE, add_equalities, keyframes, read_joints
 from rigidlint_adapters.mjcf.sources import Sources
@@ -57,6 +60,7 @@ class ModelReader:
             up=(0.0, 0.0, 1.0),
             locate=partial(self.sources.locate, self.spec),
             visuals=self.looks.__getitem__,
+            editor=ModelEditor(self.sources, self.spec),
         )
         self.bodies = self.compiled.bodies
 
@@ -173,6 +177,13 @@ class ModelReader:
                     f"{added:.4g} kg at the default density."
                 )
                 remedy, body = 'give the visual geoms mass="0".', self.bodies[written.id]
+                edits = [Edit(self.compiled.entity("geom", g), "mass", 0) for g in unweighed]
+                repair = Repair(edits, "its colliders have all of its mass")
                 yield ReadIssue(
-                    ReadIssueKind.WEIGHED_LOOKS, body, detail, remedy, shared_cause=remedy
+                    ReadIssueKind.WEIGHED_LOOKS,
+                    body,
+                    detail,
+                    remedy,
+                    shared_cause=remedy,
+                    repair=repair,
                 )

@@ -23,6 +23,7 @@ from rigidlint.scene import (
 from rigidlint.scene.spelling import is_utf8, near_match
 from rigidlint_adapters.common.markup import parse_xml
 
+DRAFT = "rigidlint-draft.xml"
 ASSET_FOLDERS = ("assetdir", "meshdir", "texturedir")
 SECTIONS = ("actuator", "tendon", "equality")  # their elements have many tags
 LISTS = {
@@ -71,6 +72,8 @@ class Sources:
         self.homes = [os.path.dirname(self.path)]  # of the model, and of those attached to it
         self.flaw = ""  # why one of the files is not XML
         self.has_negative_mass = False  # MuJoCo's error for it is that for a missing one
+        self.roots: dict[str, Any] = {}  # by file
+        self.included: dict[str, bytes] = {}  # drafts, by the names under which they are included
         self.files = [self.path]
         for file in self.files:
             self.scan(file)
@@ -90,7 +93,7 @@ class Sources:
 
     def scan(self, file: str) -> None:
         try:
-            root = parse_xml(Path(file).read_bytes(), lenient=True)
+            root = self.roots[file] = parse_xml(self.reading.read_bytes(file), lenient=True)
         except (UnreadableError, OSError) as error:
             # MuJoCo's parser has the last word, but which files it opens is then not known.
             self.reading.reusable, self.flaw = False, self.flaw or str(error)
@@ -121,6 +124,8 @@ class Sources:
             path = os.path.normpath(os.path.join(folder, spelling))
             if self.depend_on(path, part=True) and path not in self.files:
                 self.files.append(path)
+                if draft := self.reading.draft_of(path):
+                    self.included[name] = draft
                 if included:
                     self.reading.fragments.add(os.path.realpath(path))
                 else:
@@ -141,11 +146,15 @@ class Sources:
         if not is_utf8(self.path):
             raise UnreadableError("MuJoCo cannot open a file whose name is not UTF-8")
         try:
-            if self.path.endswith(".xml"):
-                spec = mujoco.MjSpec.from_file(self.path)
-            else:  # it chooses its parser by the suffix
-                spec = mujoco.MjSpec.from_string(Path(self.path).read_text("utf-8-sig"))
-                spec.modelfiledir = os.path.dirname(self.path) + os.sep
+            drafts = dict(self.included)
+            if (draft := self.reading.draft_of(self.path)) or not self.path.endswith(".xml"):
+                # MuJoCo chooses its parser by the suffix, and takes a file from memory by its name.
+                drafts[DRAFT] = draft or Path(self.path).read_bytes()
+            folder = os.path.dirname(self.path)
+            spec = mujoco.MjSpec.from_file(
+                os.path.join(folder, DRAFT) if DRAFT in drafts else self.path,
+                include=drafts or None,
+            )
             return spec, without_textures(spec).compile()
         except (ValueError, mujoco.FatalError) as error:
             is_invalid = self.has_negative_mass or INVALID_VALUE.search(str(error))

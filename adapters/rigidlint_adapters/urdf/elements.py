@@ -1,6 +1,7 @@
 """Numbers and poses in URDF's attributes."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from rigidlint.scene import Entity, Location, Pose, ReadIssue, ReadIssueKind, Value, Vector
 from rigidlint.scene.poses import IDENTITY, pose, quaternion_matrix
 from rigidlint.scene.spelling import nearest
-from rigidlint_adapters.common.issues import PendingIssues
+from rigidlint_adapters.common.issues import PendingIssues, own_repair
 from rigidlint_adapters.common.markup import line_within_tag
 
 PLAIN_PATH = re.compile(r"[a-z]\w*(/[a-z]\w*)*", re.ASCII | re.IGNORECASE)
@@ -27,6 +28,20 @@ def rpy_quaternion(angles: Vector) -> Vector:
     w, x = cr * cp * cy + sr * sp * sy, sr * cp * cy - cr * sp * sy
     y, z = cr * sp * cy + sr * cp * sy, cr * cp * sy - sr * sp * cy
     return float(w), float(x), float(y), float(z)
+
+
+def meant_numbers(text: str, count: int) -> Vector | None:
+    """Where commas stand between the numbers or for their points, or a point is left at the end."""
+    readings = (
+        text.replace(",", " "),
+        re.sub(r"(?<=\d),(?=\d{1,2}\b|\d{4})", ".", text),
+        text.rstrip(". "),
+    )
+    for reading in readings:
+        with suppress(ValueError):
+            if len(numbers := tuple(map(float, reading.split()))) == count:
+                return numbers
+    return None
 
 
 class Elements:
@@ -58,10 +73,16 @@ class Elements:
             numbers = ()
         if len(numbers) == count:
             return Value(numbers, field)
+        meant = meant_numbers(text, count)
+        repair = own_repair(field, meant, text) if meant else None
         wanted = "a number" if count == 1 else f"{count} numbers"
         detail = f"{field} = {text[:60]!r} is not {wanted}."
         self.issues.add(
-            ReadIssueKind.INVALID_FIELD, detail, "use decimal points and spaces.", field
+            ReadIssueKind.INVALID_FIELD,
+            detail,
+            "use decimal points and spaces.",
+            field,
+            repair=repair,
         )
         return None
 
@@ -95,9 +116,14 @@ class Elements:
             known = CHILDREN.get(parent.tag, ())
             for tag in (child.tag for child in parent.iterchildren("*") if child.tag not in known):
                 if guess := nearest(tag, known, cutoff=0.85):
+                    path = tag if parent is self.element else f"inertial/{tag}"
                     detail = f"<{parent.tag}> has no <{tag}>, so parsers ignore it."
                     self.issues.add(
-                        ReadIssueKind.UNKNOWN_FIELD, detail, f"did you mean <{guess}>?", tag
+                        ReadIssueKind.UNKNOWN_FIELD,
+                        detail,
+                        f"did you mean <{guess}>?",
+                        tag,
+                        repair=own_repair(path, guess, tag, "rename"),
                     )
         return list(self.issues.blamed_on(entity))
 

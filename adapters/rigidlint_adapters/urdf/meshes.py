@@ -39,7 +39,7 @@ def candidates(address: str, robot: Path, reading: Reading) -> list[Path]:
 class MeshFiles:
     def __init__(self, robot: Path, reading: Reading) -> None:
         self.robot, self.reading = Path(os.path.abspath(robot)), reading
-        self.loaded: dict[str, Mesh | str] = {}
+        self.loaded: dict[str, Mesh | str] = reading.memory.setdefault(self.robot, {})
 
     def get(self, address: str) -> Mesh | str:
         """The mesh, or why there is none."""

@@ -40,6 +40,7 @@ from rigidlint.scene.poses import IDENTITY
 from rigidlint_adapters.common import parameters as common
 from rigidlint_adapters.common.frames import free_axes
 from rigidlint_adapters.common.markup import parse_xml
+from rigidlint_adapters.urdf.editor import RobotEditor
 from rigidlint_adapters.urdf.elements import Elements, locate
 from rigidlint_adapters.urdf.meshes import UNREAD_MESH, MeshFiles
 from rigidlint_adapters.urdf.strictness import refusals
@@ -157,7 +158,7 @@ def twin_visual(link: Any) -> Any:
 
 class RobotReader:
     def __init__(self, path: Path, reading: Reading) -> None:
-        self.data = path.read_bytes()
+        self.data = reading.read_bytes(path)
         self.root, self.files = parse_robot(path, self.data), MeshFiles(path, reading)
         lines = [line.decode("latin-1") for line in self.data.splitlines()]
         self.scene = Scene(
@@ -166,6 +167,7 @@ class RobotReader:
             up=(0.0, 0.0, 1.0),
             locate=partial(locate, os.path.abspath(path), lines),
             visuals=self.visuals,
+            editor=RobotEditor(os.path.abspath(path), self.data, self.root),
         )
         self.joint_names = set(self.root.xpath("joint/@name"))
         self.links: dict[str | None, Body] = {}

@@ -30,6 +30,13 @@ def read(source: Any, reading: Reading) -> Iterator[Scene]:
     return read_scenes(source, reading)
 
 
+def overlay(path: str) -> tuple[str, bytes]:
+    require_usd()
+    from rigidlint_adapters.usd import editor
+
+    return editor.overlay(path)
+
+
 def has_unsaved_edits() -> bool:
     if not (sdf := sys.modules.get("pxr.Sdf")):
         return False
@@ -45,6 +52,7 @@ FORMAT = Format(
     suffixes=(".usd", ".usda", ".usdc", ".usdz"),
     accepts=lambda source: (type(source).__module__, type(source).__name__) == ("pxr.Usd", "Stage"),
     has_unsaved_edits=has_unsaved_edits,
+    overlay=overlay,
     variables=("PXR_", "USD"),
     thread_variable="PXR_WORK_THREAD_LIMIT",
 )

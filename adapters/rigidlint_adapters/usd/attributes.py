@@ -12,6 +12,7 @@ from rigidlint.scene import (
     Entity,
     ReadIssue,
     ReadIssueKind,
+    Repair,
     Setting,
     Trait,
     UnreadableError,
@@ -19,18 +20,23 @@ from rigidlint.scene import (
     Vector,
 )
 from rigidlint.scene.engines import PHYSX
-from rigidlint.scene.spelling import nearest
-from rigidlint_adapters.common.issues import PendingIssues
+from rigidlint.scene.spelling import evident, nearest
+from rigidlint_adapters.common.issues import PendingIssues, own_repair
 from rigidlint_adapters.common.parameters import is_unit
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.physics_names import ROLES, carrier_of, physics_names
 from rigidlint_adapters.usd.readers import is_read_by
 from rigidlint_adapters.usd.schema import FIELDS, Field
+from rigidlint_adapters.usd.spec_edits import SCHEMAS
 from rigidlint_adapters.usd.traversal import Context
 
 DEGREE = pi / 180
 CORE_PREFIXES = ("physics:", "drive:", "limit:")
 ANY_AXIS = re.compile(r"^(drive|limit):\w+:")
+# What is left of a type's name is the same for those that differ only in precision or role.
+FAMILY = re.compile(
+    r"(?:float|double|half|int|point|vector|normal|(quat))(?:(?<=quat)[fdh])?|(?<=\d)[fdh]"
+)
 DIMENSIONS = ("size", "radius", "height")
 # The PhysX attributes whose loss changes the motion outright, each with its default.
 SWITCHES = {
@@ -92,6 +98,10 @@ def core_names() -> frozenset[str]:
     return frozenset(name for d in core_definitions() for name in d.GetPropertyNames()).union(
         drives, limits
     )
+
+
+def applied(api: str) -> Repair:
+    return own_repair(SCHEMAS, api, action="add")
 
 
 class Names(NamedTuple):
@@ -157,10 +167,17 @@ class Attributes:
         has_unknown_schema = self.physics.schemas and self.apis.isdisjoint(ROLES)
         for name, guess in self.names.misspelt if not has_unknown_schema else ():
             detail = f"{name} is no attribute of UsdPhysics, so engines ignore it."
-            self.issues.add(ReadIssueKind.UNKNOWN_FIELD, detail, f"did you mean {guess}?", name)
+            repair = None if guess in self.authored else own_repair(name, guess, name, "rename")
+            self.issues.add(
+                ReadIssueKind.UNKNOWN_FIELD, detail, f"did you mean {guess}?", name, repair=repair
+            )
         for name, guess in self.physics.misspelt:
             detail = f"{name} is no schema of UsdPhysics, so engines ignore it."
-            self.issues.add(ReadIssueKind.UNKNOWN_FIELD, detail, f"did you mean {guess}?", name)
+            meant = "".join((guess, *name.partition(":")[1:]))  # with its instance's name
+            repair = own_repair("" if name == self.kind else SCHEMAS, meant, name, "rename")
+            self.issues.add(
+                ReadIssueKind.UNKNOWN_FIELD, detail, f"did you mean {guess}?", name, repair=repair
+            )
         if (stray := self.physics.without_schema) and not self.issues:
             detail = f"{stray} is on a prim without any physics schema, so engines ignore it."
             remedy = "apply the schema that it belongs to."
@@ -187,6 +204,7 @@ class Attributes:
                 name,
                 engines=(PHYSX,),
                 shared_cause=api,
+                repair=applied(":".join([api, *name.split(":")[1:-1]])),
             )
 
     def get(self, name: str, kind: type | tuple[type, ...], default: Any = None) -> Any:
@@ -236,14 +254,20 @@ class Attributes:
         expected, actual = str(self.prim.GetAttribute(name).GetTypeName()), self.declared_type(name)
         wanted = "the type that its schema gives" if expected == actual else expected
         detail = f"{name} is written as {actual}, which engines cannot read."
-        self.issues.add(ReadIssueKind.INVALID_FIELD, detail, f"declare it as {wanted}.", name)
+        is_castable = (
+            FAMILY.sub(r"\1", expected) == FAMILY.sub(r"\1", actual) and expected != actual
+        )
+        repair = own_repair(name, expected, actual, "retype") if is_castable else None
+        self.issues.add(
+            ReadIssueKind.INVALID_FIELD, detail, f"declare it as {wanted}.", name, repair=repair
+        )
 
     def flag(self, name: str, default: bool) -> bool:
         return self.get(name, bool, default) if name in self.authored else default
 
     def any_number(self, name: str, factor: float = 1.0) -> Value[float] | None:
         written = self.get(name, (float, int)) if name in self.authored else None
-        return None if written is None else Value(written * factor, name, written)
+        return None if written is None else Value(written * factor, name, written, unit=factor)
 
     def number(self, name: str, factor: float = 1.0) -> Value[float] | None:
         """OpenUSD drops a core attribute of another precision, although Python reads it."""
@@ -258,7 +282,7 @@ class Attributes:
         if value is None:
             return None
         x, y, z = written = memoryview(value).tolist()
-        return Value((x * factor, y * factor, z * factor), name, written)
+        return Value((x * factor, y * factor, z * factor), name, written, unit=factor)
 
     def quaternion(self, name: str) -> Value[Vector] | None:
         value = self.get(name, Gf.Quatf)
@@ -274,7 +298,10 @@ class Attributes:
         if token is not None and token not in allowed:
             *others, last = allowed
             remedy = f"write {', '.join(others)} or {last}."
-            self.issues.add(ReadIssueKind.INVALID_FIELD, f'{name} is "{token}".', remedy, name)
+            repair = own_repair(name, meant, token) if (meant := evident(token, allowed)) else None
+            self.issues.add(
+                ReadIssueKind.INVALID_FIELD, f'{name} is "{token}".', remedy, name, repair=repair
+            )
         return token if token in allowed else ""
 
     def axis(self, name: str, default: int) -> int:

@@ -19,6 +19,8 @@ from rigidlint.scene import (
     Value,
 )
 from rigidlint.scene.poses import IDENTITY
+from rigidlint.scene.spelling import evident
+from rigidlint_adapters.common.issues import own_repair
 from rigidlint_adapters.common.mujoco_fields import CONTACT_FIELDS
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Attributes, Units
@@ -58,7 +60,11 @@ def read_approximation(attributes: Attributes, collider: Collider, *, for_meshes
         if token is not None and token not in APPROXIMATIONS and collider.enabled:
             detail = f"{APPROXIMATION} = {token} is no approximation that engines know."
             remedy = f"use one of {', '.join(sorted(APPROXIMATIONS))}."
-            attributes.issues.add(ReadIssueKind.NO_SHAPE, detail, remedy, APPROXIMATION)
+            meant = evident(token, APPROXIMATIONS)
+            repair = own_repair(APPROXIMATION, meant, token) if meant else None
+            attributes.issues.add(
+                ReadIssueKind.NO_SHAPE, detail, remedy, APPROXIMATION, repair=repair
+            )
     elif collider.enabled:
         detail = f"MeshCollisionAPI is on a {attributes.kind}, which is no mesh. It does no harm."
         remedy = "remove MeshCollisionAPI."

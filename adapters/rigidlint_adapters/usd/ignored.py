@@ -8,7 +8,7 @@ from typing import Any
 from pxr import Sdf
 
 from rigidlint.scene import Entity, Feature, Joint, Quantity, ReadIssue, ReadIssueKind
-from rigidlint_adapters.usd.attributes import Attributes
+from rigidlint_adapters.usd.attributes import Attributes, applied
 from rigidlint_adapters.usd.physics_names import is_physics
 from rigidlint_adapters.usd.specs import prim_specs
 from rigidlint_adapters.usd.traversal import schemas_of
@@ -50,7 +50,11 @@ def note_unread_drive(attributes: Attributes, joint: Joint) -> None:
     has_drive = any(s.value.field.startswith("drive:") for a in joint.axes for s in a.settings)
     if not (has_drive and api in attributes.apis):
         detail = f"{name} {flaw}, so it drives nothing."
-        attributes.issues.add(ReadIssueKind.UNREAD_DRIVE, detail, remedy, name, shared_cause=flaw)
+        fits = name.split(":")[1] == fitting or joint.kind == "generic"
+        repair = applied(api) if fits and api not in attributes.apis else None
+        attributes.issues.add(
+            ReadIssueKind.UNREAD_DRIVE, detail, remedy, name, shared_cause=flaw, repair=repair
+        )
 
 
 def note_unread_limit(attributes: Attributes, joint: Joint) -> None:

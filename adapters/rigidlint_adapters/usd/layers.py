@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from pxr import Ar, Sdf, Tf, Usd
@@ -16,6 +17,7 @@ from rigidlint.scene.formats import Stamp, stamp
 from rigidlint.scene.spelling import is_utf8
 from rigidlint_adapters.usd.specs import top_arcs
 
+TEXT_MARK = b"#usda"
 SIGNATURES = {
     ".usda": (b"#usda",),
     ".usdc": (b"PXR-USDC",),
@@ -41,10 +43,21 @@ def quietly() -> Iterator[None]:
             trap.Clear()
 
 
-def explain_failure(path: str, diagnostics: str) -> str:
+def head_of(path: str) -> bytes:
     with open(path, "rb") as file:
-        head = file.read(16)
-    suffix = Path(path).suffix.lower()
+        return file.read(16)
+
+
+@contextmanager
+def layer_of(data: bytes, arguments: dict[str, str] | None = None) -> Iterator[Any]:
+    """A layer of its own with this content. USD reads its binary format only from a file."""
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        (path := Path(folder, "draft.usd")).write_bytes(data)
+        yield open_layer(str(path), arguments or {})
+
+
+def explain_failure(path: str, diagnostics: str) -> str:
+    head, suffix = head_of(path), Path(path).suffix.lower()
     if head.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "it starts with a byte-order mark, which USD refuses: save it as UTF-8 without one"
     if not head.startswith(SIGNATURES.get(suffix, ())):
@@ -141,6 +154,10 @@ class Closure:
                     waiting.append(self.layers[found])
 
     def open(self, path: str) -> Any:
+        if draft := self.reading.draft_of(path):
+            with layer_of(draft, self.arguments) as layer:
+                layer.identifier = Sdf.Layer.CreateIdentifier(path, self.arguments)
+                return layer
         if may_differ_from_file(path):
             if self.reading.unsaved_edits and (layer := Sdf.Layer.Find(path)).dirty:
                 return layer
@@ -188,7 +205,7 @@ class Opener:
             self.root = source.GetRootLayer()
             return
         try:
-            self.held = Closure(os.path.abspath(source), reading, as_copies=False)
+            self.held = Closure(os.path.abspath(source), reading, as_copies=bool(reading.drafts))
         except StaleLayerError:
             self.held = Closure(os.path.abspath(source), reading, as_copies=True)
         self.root = self.held.root

@@ -4,21 +4,24 @@ from math import inf
 
 from pxr import Usd, Vt
 
-from rigidlint.scene import Inertial, ReadIssueKind, Setting, Value, Vector
+from rigidlint.scene import Inertial, ReadIssueKind, Repair, Setting, Value, Vector
 from rigidlint_adapters.common.frames import OWN_AXES
+from rigidlint_adapters.common.issues import own_repair
 from rigidlint_adapters.usd import schema
-from rigidlint_adapters.usd.attributes import Attributes
+from rigidlint_adapters.usd.attributes import Attributes, applied
 from rigidlint_adapters.usd.traversal import DEFINED, schemas_of
 
 MASS, DENSITY = "physics:mass", "physics:density"
 
 
-def ignore_mass(attributes: Attributes, reason: str, remedy: str) -> None:
+def ignore_mass(
+    attributes: Attributes, reason: str, remedy: str, repair: Repair | None = None
+) -> None:
     """Complain of any mass or density on a prim from which engines read none."""
     for name in (MASS, DENSITY):
         if (value := attributes.any_number(name)) and value.si:
             detail = f"{name} = {value.si:g} {reason}, so engines ignore it."
-            attributes.issues.add(ReadIssueKind.UNREAD_MASS, detail, remedy, name)
+            attributes.issues.add(ReadIssueKind.UNREAD_MASS, detail, remedy, name, repair=repair)
 
 
 def read_amount(
@@ -31,7 +34,13 @@ def read_amount(
     if value.si and not attributes.is_declared_as(name, "float"):
         declared = attributes.declared_type(name)
         detail = f"{name} = {value.written:g} is written as {declared}, so OpenUSD ignores it."
-        attributes.issues.add(ReadIssueKind.UNREAD_MASS, detail, "declare it as float.", name)
+        attributes.issues.add(
+            ReadIssueKind.UNREAD_MASS,
+            detail,
+            "declare it as float.",
+            name,
+            repair=own_repair(name, "float", declared, "retype"),
+        )
         attributes.put_back(name)  # some engines read it all the same
         return None, ()
     samples: tuple[Value[float], ...] = ()
@@ -85,7 +94,13 @@ def read_mass(attributes: Attributes, animated: bool) -> Inertial | None:
     if schema.MASS not in apis:
         if schema.MATERIAL not in apis and (schema.BODY in apis or context.body):
             remedy = "apply PhysicsMassAPI to a body or collider."
-            ignore_mass(attributes, "is written without MassAPI", remedy)
+            is_placed = not apis.isdisjoint((schema.BODY, schema.COLLISION))
+            ignore_mass(
+                attributes,
+                "is written without MassAPI",
+                remedy,
+                applied(schema.MASS) if is_placed else None,
+            )
         return None
     inertial = read_inertial(attributes, animated)
     if apis.isdisjoint((schema.BODY, schema.COLLISION, schema.MATERIAL)):

@@ -3,7 +3,7 @@
 from rigidlint.scene import Joint, Mimic, ReadIssueKind, Trait
 from rigidlint.scene.engines import PHYSX
 from rigidlint_adapters.usd import schema
-from rigidlint_adapters.usd.attributes import Attributes, Units
+from rigidlint_adapters.usd.attributes import Attributes, Units, applied
 from rigidlint_adapters.usd.joints import coordinate_unit
 
 NEWTON_LEADER = "newton:mimicJoint"
@@ -24,7 +24,12 @@ def newton_mimic(attributes: Attributes, unit: float) -> list[Mimic]:
             detail = f"{NEWTON_LEADER} is written without {NEWTON_API}, so it couples nothing."
             remedy = f"apply {NEWTON_API}."
             attributes.issues.add(
-                ReadIssueKind.NO_EFFECT, detail, remedy, NEWTON_LEADER, shared_cause=remedy
+                ReadIssueKind.NO_EFFECT,
+                detail,
+                remedy,
+                NEWTON_LEADER,
+                shared_cause=remedy,
+                repair=applied(NEWTON_API),
             )
         return []
     has_polynomial = attributes.context.reads_with(Trait.READS_POLYNOMIAL_MIMICS)

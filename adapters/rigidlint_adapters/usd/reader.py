@@ -30,8 +30,9 @@ from rigidlint.scene.engines import MUJOCO, NEWTON, PHYSX
 from rigidlint.scene.poses import IDENTITY
 from rigidlint_adapters.common.parameters import FALLS
 from rigidlint_adapters.usd import schema
-from rigidlint_adapters.usd.attributes import AXES, Attributes, read_units
+from rigidlint_adapters.usd.attributes import AXES, Attributes, applied, read_units
 from rigidlint_adapters.usd.colliders import ColliderGroup, GeometryReader
+from rigidlint_adapters.usd.editor import StageEditor
 from rigidlint_adapters.usd.links import Links
 from rigidlint_adapters.usd.locations import Locator
 from rigidlint_adapters.usd.masses import material_density, read_mass
@@ -84,9 +85,10 @@ class StageReader:
             length_unit=Value(self.units.length, "metersPerUnit", authored=authored),
             mass_unit=self.units.mass,
             read_as=reading.engine if reading.engine in READERS else None,
-            locate=Locator(stage),
+            locate=Locator(stage, reading),
             visuals=lambda body: self.geometry.visuals(body, self.contexts[body]),
         )
+        self.scene.editor = StageEditor(stage, self.scene, self.units, reading)
         self.animated = any(layer.ListAllTimeSamples() for layer in stage.GetUsedLayers())
         self.links = Links(
             self.scene, stage, self.placement, self.units, reading, animated=self.animated
@@ -204,7 +206,10 @@ class StageReader:
         elif schema.MESH_COLLISION in apis:
             detail = "It has MeshCollisionAPI without CollisionAPI, so it does not collide."
             attributes.issues.add(
-                ReadIssueKind.NO_SHAPE, detail, "apply PhysicsCollisionAPI as well."
+                ReadIssueKind.NO_SHAPE,
+                detail,
+                "apply PhysicsCollisionAPI as well.",
+                repair=applied(schema.COLLISION),
             )
         return entities | {"articulation": root} if root else entities
 

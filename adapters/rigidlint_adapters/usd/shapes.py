@@ -48,7 +48,8 @@ def read_shape(attributes: Attributes) -> Shape:
         )
     kind, fallbacks = PRIMITIVES[attributes.kind]
     values = tuple(
-        attributes.number(name, unit) or Value(fallback * unit, name, fallback, authored=False)
+        attributes.number(name, unit)
+        or Value(fallback * unit, name, fallback, authored=False, unit=unit)
         for name, fallback in fallbacks.items()
     )
     size = tuple(value.si for value in values)

@@ -9,6 +9,7 @@ from typing import Any
 from rigidlint.scene import (
     Attachment,
     Body,
+    Edit,
     Engine,
     Entity,
     Inertial,
@@ -16,6 +17,7 @@ from rigidlint.scene import (
     Reading,
     ReadIssue,
     ReadIssueKind,
+    Repair,
     Scene,
     World,
 )
@@ -26,6 +28,7 @@ from rigidlint_adapters.x3d import model, x_ite
 from rigidlint_adapters.x3d.collidables import Collidables
 from rigidlint_adapters.x3d.contacts import add_contacts
 from rigidlint_adapters.x3d.documents import Library, documents_in
+from rigidlint_adapters.x3d.editor import SceneEditor
 from rigidlint_adapters.x3d.fields import Fields
 from rigidlint_adapters.x3d.headers import header_issues
 from rigidlint_adapters.x3d.idle import note_idle_motors, switch_damping
@@ -80,7 +83,8 @@ class SceneBuilder(Recorder):
             path="/",
             dialect=model.DIALECT,
             read_issues=linker.issues,
-            locate=Locator(),
+            locate=Locator(linker.library.reading),
+            editor=SceneEditor(linker.library.reading),
             read_as=engine,
         )
         super().__init__(scene, physics_nodes(linker.roots))
@@ -117,8 +121,9 @@ class SceneBuilder(Recorder):
                     f"did you mean {meant_node(kind)}?",
                 )
                 entity = Entity(**self.identity(node))
+                repair = Repair([Edit(entity, "", meant_node(kind), kind, "rename")])
                 self.scene.read_issues.append(
-                    ReadIssue(ReadIssueKind.MISPLACED_NODE, entity, detail, remedy)
+                    ReadIssue(ReadIssueKind.MISPLACED_NODE, entity, detail, remedy, repair=repair)
                 )
 
     def leave_out(self, entity: Body | Joint) -> None:

@@ -50,7 +50,13 @@ Content = tuple[str | None, list[Parsed]] | Token  # text and nodes, or the name
 
 
 def statement(tag: str, first: Token, **attributes: str) -> Parsed:
-    return Parsed(tag, {key: str(value) for key, value in attributes.items()}, [], first.line)
+    return Parsed(
+        tag,
+        {key: str(value) for key, value in attributes.items()},
+        [],
+        first.line,
+        first.start_pos or 0,
+    )
 
 
 def refuse_odd_spaces(word: Token) -> Token:
@@ -103,9 +109,9 @@ class TreeBuilder(Transformer[Token, Any]):
                 node.children.append(Parsed("IS", {}, [connect]))
             else:
                 name, (text, nodes) = str(item[0]), item[1]
-                if name in node.field_lines and name not in node.attributes:
+                if name in node.field_names and name not in node.attributes:
                     node.repeated_fields.append(name)
-                node.field_lines[name] = item[0].line
+                node.field_names[name] = item[0]
                 if not nodes:
                     node.attributes[name] = text or ""
                 for child in nodes:
@@ -117,6 +123,7 @@ class TreeBuilder(Transformer[Token, Any]):
         declared = statement("field", name, name=name, type=kind, accessType=access)
         if isinstance(content, tuple):
             declared.attributes["value"], declared.children = content[0] or "", content[1]
+            declared.field_names["value"] = name
         return declared
 
     external = declaration

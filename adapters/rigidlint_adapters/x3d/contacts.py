@@ -11,7 +11,8 @@ from rigidlint.scene import (
     Value,
     World,
 )
-from rigidlint.scene.spelling import nearest
+from rigidlint.scene.spelling import evident, nearest
+from rigidlint_adapters.common.issues import own_repair
 from rigidlint_adapters.x3d import model
 from rigidlint_adapters.x3d.collidables import Collidables
 from rigidlint_adapters.x3d.fields import Fields
@@ -30,7 +31,11 @@ def applied_parameters(fields: Fields) -> list[str]:
         if option.replace("-", "_") not in model.APPLIED_PARAMETERS:
             detail = f"{model.SWITCHES} has {option}, which players do not know."
             remedy = f"did you mean {nearest(option, known, cutoff=0)}?"
-            fields.complain(ReadIssueKind.UNKNOWN_CONTACT_OPTION, detail, remedy, model.SWITCHES)
+            meant = [evident(word, known) or word for word in written]
+            repair = own_repair(model.SWITCHES, meant, written) if evident(option, known) else None
+            fields.complain(
+                ReadIssueKind.UNKNOWN_CONTACT_OPTION, detail, remedy, model.SWITCHES, repair=repair
+            )
     return written
 
 

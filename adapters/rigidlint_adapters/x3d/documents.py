@@ -3,7 +3,6 @@
 import os
 import re
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -12,7 +11,7 @@ from msgspec import Struct
 from rigidlint.scene import Reading, UnreadableError
 from rigidlint_adapters.common.parameters import is_unit
 from rigidlint_adapters.x3d.encodings import parse
-from rigidlint_adapters.x3d.sniffing import SUFFIXES, NotX3DError, read_bytes
+from rigidlint_adapters.x3d.sniffing import SUFFIXES, NotX3DError, unpacked
 from rigidlint_adapters.x3d.tree import Element, children_named, grandchildren
 from rigidlint_adapters.x3d.values import strings
 
@@ -100,7 +99,7 @@ class Library:
     def open(self, path: str) -> list[Document]:
         if path not in self.files:
             try:
-                self.files[path] = documents_in(read_bytes(Path(path)), path)
+                self.files[path] = documents_in(unpacked(self.reading.read_bytes(path)), path)
             except UnreadableError as error:
                 self.files[path] = error
         if isinstance(found := self.files[path], UnreadableError):

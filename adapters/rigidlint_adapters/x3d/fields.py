@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from rigidlint.scene import Parameter, ReadIssueKind, Setting, Value
-from rigidlint.scene.spelling import nearest
-from rigidlint_adapters.common.issues import PendingIssues
+from rigidlint.scene import Parameter, ReadIssueKind, Repair, Setting, Value
+from rigidlint.scene.spelling import evident, nearest
+from rigidlint_adapters.common.issues import PendingIssues, own_repair
 from rigidlint_adapters.x3d import model
 from rigidlint_adapters.x3d.nodes import Link, Node, Site
 from rigidlint_adapters.x3d.values import NOT_ITS_TYPE, describe, parser_for
@@ -58,8 +58,9 @@ class Fields:
         remedy: str,
         field: str | None = None,
         site: Any = None,
+        repair: Repair | None = None,
     ) -> None:
-        self.issues.add(kind, detail, remedy, field, site or self.node)
+        self.issues.add(kind, detail, remedy, field, site or self.node, repair=repair)
 
     def check_names(self) -> None:
         node = self.node
@@ -71,7 +72,13 @@ class Fields:
                 if guess or node.kind in model.PHYSICS_NODES:
                     detail = f"{node.kind} has no field {name}, so players ignore it or stop."
                     remedy = f"did you mean {guess}?" if guess else "remove it."
-                    self.complain(ReadIssueKind.UNKNOWN_FIELD, detail, remedy, name)
+                    meant = evident(name, self.declared)
+                    repair = (
+                        own_repair(name, meant, name, "rename")
+                        if meant and meant not in node.values
+                        else None
+                    )
+                    self.complain(ReadIssueKind.UNKNOWN_FIELD, detail, remedy, name, repair=repair)
 
     def value(self, name: str, units: tuple[str, ...] = ()) -> Value[Any]:
         """Only what is authored takes the file's units; defaults are in SI."""
@@ -102,8 +109,11 @@ class Fields:
                     if isinstance(written, tuple)
                     else written * factor
                 )
-                return Value(si, name, written, True, driven)
-        return Value(default_of(node.kind, name, node.document.before_4), name, None, False, driven)
+                return Value(si, name, written, True, driven, factor)
+        unit = self.factor(name, units) if node.document.units else 1.0
+        return Value(
+            default_of(node.kind, name, node.document.before_4), name, None, False, driven, unit
+        )
 
     def factor(self, name: str, units: tuple[str, ...]) -> float:
         node = self.node
@@ -210,13 +220,24 @@ class Fields:
                 f'write containerField="{meant}".',
                 meant,
                 site,
+                own_repair("containerField", meant, link.container),
             )
         elif self.node.kind not in model.PHYSICS_NODES or kind.startswith("Metadata"):
             return
         elif not model.declarations(kind) and (guess := nearest(kind, model.PHYSICS_NODES)):
             detail = f"X3D has no node {kind}, so players drop it."
+            repair = (
+                own_repair("", guess, kind, "rename")
+                if evident(kind, model.PHYSICS_NODES)
+                else None
+            )
             self.complain(
-                ReadIssueKind.MISPLACED_NODE, detail, f"did you mean {guess}?", container, site
+                ReadIssueKind.MISPLACED_NODE,
+                detail,
+                f"did you mean {guess}?",
+                container,
+                site,
+                repair,
             )
         elif (
             container in (*accepted, "children")

@@ -1,11 +1,13 @@
 """Fields that have no effect unless another one switches them on."""
 
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 
 from rigidlint.scene import Engine, Engines, Entity, Material, ReadIssueKind, Setting
 from rigidlint.scene.engines import X_ITE
+from rigidlint_adapters.common.issues import own_repair
 from rigidlint_adapters.x3d import model
 from rigidlint_adapters.x3d.fields import Fields
 
@@ -35,9 +37,23 @@ def changed_figures(setting: Setting) -> list[bool]:
     return np.atleast_1d(is_changed & setting.value.authored).tolist()
 
 
-def note_idle(fields: Fields, name: str, detail: str, remedy: str, engines: Engines = ()) -> None:
-    kind = ReadIssueKind.NO_EFFECT
-    fields.issues.add(kind, detail, remedy, name, fields.node, engines=engines, shared_cause=remedy)
+def note_idle(
+    fields: Fields,
+    name: str,
+    detail: str,
+    remedy: str,
+    engines: Engines = (),
+    switch: tuple[str, Any] | None = None,
+) -> None:
+    """`switch` is the field that would give it effect, with the value for that."""
+    kind, repair = ReadIssueKind.NO_EFFECT, None
+    if switch:
+        repair = own_repair(
+            *switch, fields.node.values.get(switch[0]), assuming=f"{name} is meant to act"
+        )
+    fields.issues.add(
+        kind, detail, remedy, name, fields.node, engines=engines, shared_cause=remedy, repair=repair
+    )
 
 
 def switch_contact_fields(
@@ -61,7 +77,14 @@ def switch_contact_fields(
             readers = "X_ITE ignores" if engines else "players ignore"
             detail = f"{model.SWITCHES} lacks {' and '.join(missing)}, so {readers} {name}."
             listed = " ".join(f'"{word}"' for word in missing)
-            note_idle(fields, name, detail, f"add {listed} to {model.SWITCHES}.", engines)
+            note_idle(
+                fields,
+                name,
+                detail,
+                f"add {listed} to {model.SWITCHES}.",
+                engines,
+                (model.SWITCHES, [*options, *missing]),
+            )
         if not on and (name != FRICTION or engine is X_ITE):
             make_idle(material, [name])
 
@@ -72,7 +95,9 @@ def switch_damping(fields: Fields, body: Entity) -> None:
     factors = (s for s in body.settings if s.value.field in DAMPING_FACTORS)
     for setting in [s for s in factors if s.value.si and any(changed_figures(s))][:1]:
         detail = f"{setting.value.field} is written, but autoDamp is off, so nothing is damped."
-        note_idle(fields, setting.value.field, detail, "turn autoDamp on.")
+        note_idle(
+            fields, setting.value.field, detail, "turn autoDamp on.", switch=("autoDamp", True)
+        )
     make_idle(body, DAMPING_FACTORS)
 
 
@@ -93,4 +118,10 @@ def note_idle_motors(fields: Fields) -> None:
         is_beyond = torque in fields.declared and number > fields["enabledAxes"] >= 0
         if is_beyond and "enabledAxes" not in driven and Fields(fields.node)[torque]:
             detail = f"{torque} is written, but enabledAxes is {fields['enabledAxes']}."
-            note_idle(fields, torque, detail, f"raise enabledAxes to {number}.")
+            note_idle(
+                fields,
+                torque,
+                detail,
+                f"raise enabledAxes to {number}.",
+                switch=("enabledAxes", number),
+            )

@@ -10,16 +10,16 @@ from rigidlint_adapters.x3d.sniffing import NotX3DError
 from rigidlint_adapters.x3d.tree import Parsed
 
 BRACES = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[{}]')
-LINE = object()  # a key that no JSON text can hold
+PLACE = object()  # a key that no JSON text can hold
 
 
-def object_lines(text: str) -> Iterator[int]:
-    """The line on which each object opens, in the order in which they close."""
+def object_places(text: str) -> Iterator[tuple[int, int]]:
+    """The line and the offset at which each object opens, in the order in which they close."""
     opened, line, counted = [], 1, 0
     for token in BRACES.finditer(text):
         if token[0] == "{":
             line, counted = line + text.count("\n", counted, token.start()), token.start()
-            opened.append(line)
+            opened.append((line, counted))
         elif token[0] == "}":
             yield opened.pop()
 
@@ -32,9 +32,10 @@ def element(tag: str, content: Any) -> Parsed:
     """`@name` holds a value, `-name` holds nodes, and a bare name holds statements."""
     if not isinstance(content, dict):
         raise UnreadableError(f'its "{tag}" is not a JSON object')
-    parsed = Parsed(tag, sourceline=content[LINE], encoding="json")
+    line, offset = content[PLACE]
+    parsed = Parsed(tag, sourceline=line, offset=offset, encoding="json")
     for key, value in content.items():
-        if key is LINE or key.startswith("#") or value is None:
+        if key is PLACE or key.startswith("#") or value is None:
             continue
         if key.startswith("@"):
             parsed.attributes[key[1:]] = value
@@ -53,9 +54,9 @@ def element(tag: str, content: Any) -> Parsed:
 
 
 def parse_json(text: str) -> Parsed:
-    lines = object_lines(text)
+    places = object_places(text)
     try:
-        document = json.loads(text, strict=False, object_hook=lambda o: {LINE: next(lines), **o})
+        document = json.loads(text, strict=False, object_hook=lambda o: {PLACE: next(places), **o})
     except ValueError as error:
         raise UnreadableError(f"it is not valid JSON: {error}") from None
     if "X3D" not in document:

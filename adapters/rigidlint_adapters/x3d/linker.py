@@ -288,7 +288,7 @@ class Linker:
     def given_arguments(node: Node, scope: Scope) -> dict[str, Argument]:
         given: dict[str, Argument] = {}
         for name, value in node.values.items():
-            site = (node.sites or {}).get(name, Site(node.document, node.element))
+            site = (node.sites or {}).get(name, Site(node.document, node.element, name))
             given[name] = Argument(value, [], site, scope.forward)
         for link in node.links:
             child, site = link.node, Site(node.document, link.element)

@@ -1,20 +1,20 @@
 """A node of the running scene, after USE, prototypes and Inlines have been resolved."""
 
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from rigidlint.scene import Entity, Location, ReadIssue
+from rigidlint.scene import Entity, Location, Reading, ReadIssue
 from rigidlint_adapters.common.markup import decode, line_within_tag
 from rigidlint_adapters.x3d.documents import Document
-from rigidlint_adapters.x3d.sniffing import read_bytes
+from rigidlint_adapters.x3d.sniffing import unpacked
 from rigidlint_adapters.x3d.tree import Element, Parsed
 
 
 class Site(NamedTuple):
     document: Document
     element: Element
+    field: str = "value"  # of an argument, where the instance has it as a field of its own
 
 
 class Node(Struct, eq=False):
@@ -46,7 +46,8 @@ class Route(NamedTuple):
 
 
 class Locator:
-    def __init__(self) -> None:
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
         self.lines: dict[str, list[str]] = {}
         self.ordinals: dict[Document, dict[Element, int]] = {}
 
@@ -62,14 +63,15 @@ class Locator:
     def __call__(self, entity: Entity, field: str | None) -> Location:
         origin = entity.origin
         if isinstance(origin, Node) and origin.sites and field in origin.sites:
-            origin, field = origin.sites[field], "value"
+            origin = origin.sites[field]
+            field = origin.field
         path, element = origin.document.path, origin.element
         line = element.sourceline
         if isinstance(element, Parsed) and element.encoding != "markup":
-            line = element.field_lines.get(field, line)
+            line = element.field_names[field].line if field in element.field_names else line
         elif path and line:
             if path not in self.lines:
-                self.lines[path] = decode(read_bytes(Path(path))).split("\n")
+                self.lines[path] = decode(unpacked(self.reading.read_bytes(path))).split("\n")
             line = line_within_tag(self.lines[path], line, element.tag, field)
         # Instances of one prototype share its elements, and so do Inlines of one file.
         site = id(element) if line else self.ordinal(origin.document, element)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from rigidlint.scene import Entity, ReadIssue, ReadIssueKind
-from rigidlint.scene.spelling import nearest
+from rigidlint.scene import Edit, Entity, ReadIssue, ReadIssueKind, Repair
+from rigidlint.scene.spelling import evident, nearest
 from rigidlint_adapters.x3d.model import PAGE_ATTRIBUTES, PHYSICS_NODES, declarations
 from rigidlint_adapters.x3d.nodes import Node, Site
 from rigidlint_adapters.x3d.prototypes import EVENTS, Argument
@@ -74,4 +74,12 @@ def refused_arguments(
             detail = f"The prototype {prototype} {found[0]}, so players ignore the value or stop."
             entity = Entity(path=instance, origin=argument.site)
             refused[name] = ReadIssue(ReadIssueKind.UNKNOWN_FIELD, entity, detail, found[1], name)
+            if (meant := evident(name, interface)) and meant not in given:
+                is_own_node = argument.site.element.tag == "fieldValue"
+                edit = (
+                    Edit(entity, "name", meant, name)
+                    if is_own_node
+                    else Edit(entity, name, meant, name, "rename")
+                )
+                refused[name].repair = Repair([edit])
     return refused

@@ -4,6 +4,7 @@ import gzip
 import json
 import re
 import zlib
+from io import BytesIO
 from pathlib import Path
 
 from rigidlint.scene import UnreadableError
@@ -35,11 +36,11 @@ def read_head(path: Path, size: int = HEAD_BYTES) -> bytes:
         return file.read(size)
 
 
-def read_bytes(path: Path) -> bytes:
-    if not is_compressed(path):
-        return path.read_bytes()
+def unpacked(data: bytes) -> bytes:
+    if not data.startswith(GZIP):
+        return data
     try:
-        with gzip.open(path) as file:
+        with gzip.open(BytesIO(data)) as file:
             # Seeking decompresses without keeping, so a bomb is refused in little memory.
             if file.seek(MAX_DECOMPRESSED + 1) > MAX_DECOMPRESSED:
                 raise UnreadableError(f"it decompresses to over {MAX_DECOMPRESSED >> 30} GiB")
@@ -56,7 +57,7 @@ def holds_x3d_json(path: Path, head: str) -> bool:
     if re.match(r'\s*\{\s*"X3D"', head):
         return True
     try:
-        document = json.loads(decode(read_bytes(path)), strict=False)
+        document = json.loads(decode(unpacked(path.read_bytes())), strict=False)
     except (ValueError, RecursionError, UnreadableError):
         return True
     return isinstance(document, dict) and "X3D" in document

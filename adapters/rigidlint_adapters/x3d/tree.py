@@ -19,6 +19,7 @@ class Element(Protocol):
     def items(self) -> Iterable[tuple[str, Any]]: ...
     def __iter__(self) -> Iterator["Element"]: ...
     def __len__(self) -> int: ...
+    def __hash__(self) -> int: ...
 
 
 class Parsed(Struct, eq=False):
@@ -28,7 +29,8 @@ class Parsed(Struct, eq=False):
     attributes: dict[str, Any] = {}
     children: list["Parsed"] = []
     sourceline: int | None = None
-    field_lines: dict[str | None, int | None] = {}
+    offset: int = 0  # where it starts in Classic or JSON text
+    field_names: dict[str | None, Any] = {}  # in Classic VRML, each as a token with its place
     encoding: Literal["markup", "classic", "json"] = "classic"
     repeated_fields: list[str] = []  # those that hold nodes, and are written more than once
 

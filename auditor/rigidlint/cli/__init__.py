@@ -8,6 +8,7 @@ import click
 
 from rigidlint.cli.check import check
 from rigidlint.cli.diff import diff
+from rigidlint.cli.fix import fix
 from rigidlint.cli.inspect import inspect
 from rigidlint.cli.output import say
 from rigidlint.cli.rules import rules
@@ -28,7 +29,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[check, inspect, diff, rules],
+    commands=[check, fix, diff, inspect, rules],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="rigidlint")

@@ -5,8 +5,10 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from rigidlint.findings.faults import Fault
-from rigidlint.findings.records import Cause, Copy, Finding, Place, Severity
-from rigidlint.scene import Entity, Scene
+from rigidlint.findings.records import Cause, Copy, EditLine, Finding, Fix, Place, Severity
+from rigidlint.findings.wording import number
+from rigidlint.scene import Edit, Entity, Repair, Scene
+from rigidlint.scene.edits import DIGITS
 
 MAX_RELATED = 8
 
@@ -28,6 +30,23 @@ def place_of(scene: Scene, entity: Entity, field: str | None = None) -> Place:
 
 def shown_related(fault: Fault) -> list[Entity]:
     return [entity for entity in fault.related[:MAX_RELATED] if entity is not fault.entity]
+
+
+def edit_line(scene: Scene, edit: Edit) -> EditLine:
+    old, new = (None if value is None else number(value, DIGITS) for value in (edit.old, edit.new))
+    if edit.action == "remove":
+        old = old or edit.entity.name
+    return EditLine(
+        scene.locate(edit.entity, edit.field).file, edit.entity.path, edit.field, old, new
+    )
+
+
+def add_repair(finding: Finding, scene: Scene, repair: Repair | None) -> None:
+    if repair and repair.edits:
+        fix = finding.fix = finding.fix or Fix(True, None, [])
+        fix.assumption = fix.assumption or repair.assumption
+        fix.safe = not fix.assumption
+        fix.edits += (edit_line(scene, edit) for edit in repair.edits)
 
 
 def build_finding(scene: Scene, raised: Raised, severities: Mapping[str, Severity]) -> Finding:
@@ -86,6 +105,7 @@ def findings_by_origin(
             )
         else:
             findings[key] = build_finding(scene, raised, severities)
+        add_repair(findings[key], scene, fault.repair)
     return findings
 
 

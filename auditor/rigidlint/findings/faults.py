@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from msgspec import Struct
 
 from rigidlint.findings.records import Severity
-from rigidlint.scene import Engines, Entity, Value
+from rigidlint.scene import Engines, Entity, Repair, Value
 
 
 class Fault(Struct, eq=False):
@@ -27,6 +27,7 @@ class Fault(Struct, eq=False):
     engines: Engines = ()  # those that it holds for, if not all
     breaks: bool = False  # it is an error for those, whatever its severity is otherwise
     shared_cause: str | None = None  # a rule's faults that have one are reported together
+    repair: Repair | None = None  # one without edits is as good as none
 
     @property
     def field(self) -> str | None:

@@ -31,6 +31,25 @@ class Copy(Struct, frozen=True, gc=False):
     follows: tuple[Cause, ...] = ()  # it is left out while one of these is shown
 
 
+class EditLine(Struct, frozen=True):
+    """Values are in the file's own units. None stands for one that is not written."""
+
+    file: str | None
+    object: str
+    field: str
+    old: str | None
+    new: str | None
+
+
+class Fix(Struct):
+    """A finding's repair, for all of its instances that have one."""
+
+    safe: bool
+    assumption: str | None
+    edits: list[EditLine]
+    refusal: str | None = None  # why `fix` tried it and did not keep it
+
+
 class Finding(Struct, kw_only=True, gc=False):
     rule: str
     severity: Severity
@@ -51,6 +70,7 @@ class Finding(Struct, kw_only=True, gc=False):
     follows: tuple[Cause, ...] = ()  # those of its first instance
     site: str = ""  # where it is authored within its file, for a file without lines
     holds_anywhere: bool = False  # no file that adds to this one could put it right
+    fix: Fix | None = None
     # Only in a diff:
     cause: str | None = None
     source: Place | None = None

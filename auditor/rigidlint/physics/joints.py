@@ -5,8 +5,16 @@ from math import inf, pi
 
 import numpy as np
 
-from rigidlint.scene import Array, Axis, Dialect, Scene
-from rigidlint.scene.poses import apply, cross, quaternion_matrix, rotation_of, stacked, unit
+from rigidlint.scene import Array, Attachment, Axis, Dialect, Scene, Vector
+from rigidlint.scene.poses import (
+    apply,
+    axis_angle_matrix,
+    cross,
+    quaternion_matrix,
+    rotation_of,
+    stacked,
+    unit,
+)
 
 PI_ROUNDING = 0.01  # 3.14 and 3.15 are both ways to write pi
 
@@ -95,3 +103,20 @@ class Frames:
             self._twist(rows, unit(cross(first, second))),
         ]
         return np.abs(readings).min(axis=0)
+
+
+def closing_frame(frames: Frames, row: int, end: Attachment, side: int) -> tuple[Vector, Array]:
+    """Where one of a joint's frames must be, seen from its base, to close the joint."""
+    shift, turn = np.zeros(3), np.eye(3)  # of the second frame in the first, along its freedoms
+    turns = np.flatnonzero((frames.row == row) & (frames.motion == "turn"))
+    for index in np.flatnonzero((frames.row == row) & (frames.motion == "slide")):
+        shift += frames.local[index] * frames.coordinate[index]
+    if len(turns) == 1:
+        turn = axis_angle_matrix(frames.local[turns[0]], frames.coordinate[turns[0]])
+    elif len(turns):
+        turn = frames.relative[row]
+    other = frames.rotations[row, 1 - side]
+    rotation = other @ (turn if side else turn.T)
+    anchor = frames.anchors[row, 1 - side] + (other @ shift if side else -rotation @ shift)
+    position = np.linalg.solve(end.base[:3, :3], anchor - end.base[:3, 3]).round(9) + 0.0
+    return tuple(position.tolist()), rotation_of(end.base[:3, :3]).T @ rotation

@@ -21,7 +21,7 @@ from rigidlint.physics.mass_properties import (
     stated_properties,
 )
 from rigidlint.physics.solids import Solids
-from rigidlint.scene import TRIANGLES, Array, Body, Collider, Geometry, Inertial, Trait, Vector
+from rigidlint.scene import TRIANGLES, Array, Body, Collider, Geometry, Inertial, Trait
 from rigidlint.scene.poses import IDENTITY, apply, rotation_of, stacked, turned
 
 # With a mass and nothing to spread it over, the engines assume a sphere of radius 0.1 m.
@@ -177,18 +177,3 @@ class Masses:
         table, inverse = self.resolve(self.scene.bodies), self.arrays.rotations.mT
         center = apply(inverse, table.center - self.arrays.positions)
         return MassTable(table.mass, center, turned(inverse, table.inertia))
-
-    def suggest(self, bodies: Sequence[Body]) -> dict[Body, tuple[Vector, Vector]]:
-        """The centre and moments, in its own frame, that each body's colliders would give it."""
-        if not bodies:
-            return {}
-        summed, rows = self.weigh_colliders(bodies), self.arrays.rows(bodies)
-        inverse = self.arrays.rotations[rows].mT
-        centers = apply(inverse, summed.center - self.arrays.positions[rows]).round(9) + 0.0
-        moments = np.diagonal(turned(inverse, summed.inertia), axis1=1, axis2=2)
-        moments = moments * (self.per_body[rows] / summed.mass)[:, None]
-        return {
-            body: (tuple(center), tuple(diagonal))
-            for body, center, diagonal in zip(bodies, centers.tolist(), moments.tolist())
-            if all(moment > 0 for moment in diagonal)
-        }

@@ -1,7 +1,7 @@
 """The one door to a scene's derived quantities. Each is computed on first use, for all at once."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,10 +9,12 @@ import numpy as np
 from rigidlint.physics import drives, inertia, joints, stability
 from rigidlint.physics.arrays import SceneArrays
 from rigidlint.physics.envelopes import Envelopes
+from rigidlint.physics.mass_properties import stated_tensors
 from rigidlint.physics.masses import Masses
 from rigidlint.physics.overlap import Overlap, OverlapSearch
 from rigidlint.physics.solids import OUTLINE, Solids
-from rigidlint.scene import Axis, Body, Collider, Geometry, Joint, Quantity, Vector
+from rigidlint.physics.suggestions import Suggestion, suggest
+from rigidlint.scene import Array, Axis, Body, Collider, Geometry, Inertial, Joint, Quantity, Vector
 from rigidlint.scene.poses import unit
 
 LIGHT = 0.01  # kg. No heavier body of any real density has a moment under 1e-10 kg·m²
@@ -31,6 +33,17 @@ class Physics(SceneArrays):
     @cached_property
     def envelopes(self) -> Envelopes:
         return Envelopes(self.masses)
+
+    def suggest(self, bodies: Sequence[Body]) -> dict[Body, Suggestion]:
+        return suggest(self.masses, bodies, self.envelopes.partly_unread) if bodies else {}
+
+    @staticmethod
+    def stated_tensor(inertial: Inertial) -> Array:
+        """In its owner's frame."""
+        return stated_tensors([inertial])[0]
+
+    def closing_frame(self, joint: Joint, side: int) -> tuple[Vector, Array]:
+        return joints.closing_frame(self.frames, self.row[joint], joint.ends[side], side)
 
     flawed_tensors = staticmethod(inertia.flawed_tensors)
     conflicting_tensors = staticmethod(inertia.conflicting_tensors)

@@ -9,7 +9,7 @@ import msgspec
 from rigidlint.findings.records import SEVERITIES, Finding
 from rigidlint.inspect.records import Ledger
 from rigidlint.report.common import statuses, tally
-from rigidlint.results.reports import DiffReport, Entry, FileResult, Summary
+from rigidlint.results.reports import DiffReport, Entry, FileResult, FixReport, Summary
 from rigidlint.version import __version__
 
 SCHEMA_VERSION = 1
@@ -39,8 +39,11 @@ def finding_data(finding: Finding, entry: Entry) -> dict[str, Any]:
 
 
 def entry_data(entry: Entry) -> dict[str, Any]:
-    return without(entry, ONLY_IN_PICTURES) | {
-        "findings": [finding_data(f, entry) for f in entry.findings]
+    data = without(entry, ONLY_IN_PICTURES)
+    return data | {
+        key: [finding_data(f, entry) for f in data[key]]
+        for key in ("findings", "repaired")
+        if key in data
     }
 
 
@@ -64,9 +67,12 @@ def render(report: Summary) -> str:
     if isinstance(report, DiffReport):
         summary["causes"] = {cause: n for cause, n in tally(report, "cause").most_common() if cause}
     key = "pairs" if isinstance(report, DiffReport) else "files"
-    return dump(
-        {"summary": summary, "skipped": report.skipped, key: list(map(entry_data, report.entries))}
-    )
+    content = {
+        "summary": summary,
+        "skipped": report.skipped,
+        key: list(map(entry_data, report.entries)),
+    }
+    return dump(content | ({"changes": report.changes} if isinstance(report, FixReport) else {}))
 
 
 def render_ledger(result: FileResult) -> str:

@@ -6,6 +6,7 @@ from itertools import groupby
 from textwrap import wrap
 
 from click import style
+from msgspec.structs import replace
 
 from rigidlint.compare.differences import HINTS
 from rigidlint.findings.records import Finding
@@ -21,7 +22,8 @@ from rigidlint.report.common import (
     verdict_by_engine,
     without_commands,
 )
-from rigidlint.results.reports import DiffReport, Entry, FileResult, PairResult, Summary
+from rigidlint.report.repairs import next_step, repair_lines, unrepaired
+from rigidlint.results.reports import DiffReport, Entry, FileResult, FixReport, PairResult, Summary
 
 COLOURS = {"error": "red", "warning": "yellow", "info": "cyan"}
 STATUS_COLOURS = {"equivalent": "green", "unpaired": "yellow", "incomplete": "yellow"}
@@ -70,6 +72,8 @@ def file_lines(result: FileResult, *, verbose: bool, infos: bool) -> Iterator[st
             yield f"{style(where, bold=True)}: {label(finding)} {about}"
             yield f"  {escape_controls(finding.message)}"
             yield f"  {style('hint:', dim=True)} {escape_controls(finding.hint)}"
+            if refusal := finding.fix and finding.fix.refusal:
+                yield f"  {style('not repaired:', dim=True)} {escape_controls(refusal)}."
         if alike[cut:]:
             yield others(alike[cut:])
         yield ""
@@ -162,13 +166,14 @@ def cause_lines(report: DiffReport) -> Iterator[str]:
 
 
 def render(report: Summary, *, verbose: bool = False, infos: bool = False) -> str:
-    lines: list[str] = []
+    lines = list(repair_lines(report)) if isinstance(report, FixReport) else []
     for entry in report.entries:
         fails_on_infos = entry.title in report.failing and all(
             f.severity == "info" for f in entry.findings
         )
         if isinstance(entry, FileResult):
-            lines += file_lines(entry, verbose=verbose, infos=infos or fails_on_infos)
+            left = replace(entry, findings=unrepaired(entry.findings, entry.repaired))
+            lines += file_lines(left, verbose=verbose, infos=infos or fails_on_infos)
         else:
             lines += pair_lines(entry, verbose=verbose, infos=infos or fails_on_infos)
     if isinstance(report, DiffReport):
@@ -181,6 +186,7 @@ def render(report: Summary, *, verbose: bool = False, infos: bool = False) -> st
     ]
     if unexamined := report_unexamined(report):
         lines.append(f"{unexamined} --format json lists them all.")
+    lines += filter(None, [next_step(report)])
     unlisted = not (verbose or infos) and any(
         finding.severity == "info" for finding in report.findings
     )

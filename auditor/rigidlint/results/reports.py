@@ -25,6 +25,7 @@ class FileResult(Struct, kw_only=True):
     joints: int = 0
     findings: list[Finding] = []
     unexamined: list[UnexaminedLine] = []
+    repaired: list[Finding] = []  # by `fix`. If that only shows them, they are among `findings` too
     ledger: Ledger | None = None
     view: View | None = None
 
@@ -129,6 +130,24 @@ class Report(Summary, kw_only=True):
     @property
     def entries(self) -> Sequence[Entry]:
         return self.files
+
+
+class FileChange(Struct):
+    path: str
+    diff: str  # in the unified format; empty for a file that is not text
+    written: bool
+    refusal: str | None = None  # why it was to be written, and was not
+
+
+class FixReport(Report, kw_only=True):
+    """The result of `fix`. Its findings are those that the files still have."""
+
+    changes: list[FileChange] = []
+    is_preview: bool = True
+
+    @property
+    def repaired(self) -> list[Finding]:
+        return [finding for file in self.files for finding in file.repaired]
 
 
 class DiffReport(Summary, kw_only=True):

@@ -24,7 +24,10 @@ def show_paths(entry: Entry) -> None:
     def shown(place: Place) -> Place:
         return replace(place, file=shown_path(place.file, entry.paths))
 
-    for finding in entry.findings:
+    for finding in (*entry.findings, *(entry.repaired if isinstance(entry, FileResult) else ())):
+        if finding.fix:
+            edits = finding.fix.edits
+            finding.fix.edits = [replace(e, file=shown_path(e.file, entry.paths)) for e in edits]
         finding.file = shown_path(finding.file, entry.paths)
         finding.related = tuple(map(shown, finding.related))
         finding.source = finding.source and shown(finding.source)
@@ -103,12 +106,8 @@ class Judge:
             set_pair_status(entry)
 
     def without_waived(self, entry: Entry, config: Config) -> list[Finding]:
-        left = []
-        for finding in entry.findings:
-            waived = self.waivers.accepted(config, entry.paths, finding)
-            copies = [copy for copy in finding.instances if copy not in waived]
-            self.summary.waived += finding.count - len(copies)
-            left += [only_on(finding, copies)] if copies else []
+        left = self.waivers.leave(config, entry.paths, entry.findings)
+        self.summary.waived += sum(f.count for f in entry.findings) - sum(f.count for f in left)
         return left
 
     def without_baselined(

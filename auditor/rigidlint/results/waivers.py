@@ -9,6 +9,7 @@ from glob import escape, iglob
 from rigidlint.config.options import Waiver
 from rigidlint.config.resolved import Config
 from rigidlint.findings.records import Copy, Finding
+from rigidlint.findings.suppression import only_on
 from rigidlint.paths import shown_path
 
 
@@ -58,6 +59,15 @@ class Waivers:
                     self.used[config, waiver] = True
                 found |= copies
         return found
+
+    def leave(self, config: Config, paths: list[str], findings: list[Finding]) -> list[Finding]:
+        """The findings, each with only those instances that no waiver accepts."""
+        left = []
+        for finding in findings:
+            waived = self.accepted(config, paths, finding)
+            copies = [copy for copy in finding.instances if copy not in waived]
+            left += [only_on(finding, copies)] if copies else []
+        return left
 
     def unused(self) -> list[str]:
         return [

@@ -9,7 +9,7 @@ from rigidlint.findings.wording import names_of
 from rigidlint.rules.examples import HINGE, PARTS, usd, usd_crate, usd_joint, x3d
 from rigidlint.rules.joints import joint_rule
 from rigidlint.rules.shared import breaking, in_articulation
-from rigidlint.scene import Scene, Trait
+from rigidlint.scene import Repair, Scene, Trait
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -73,7 +73,10 @@ def articulation_invalid(scene: Scene, physics: Physics) -> Faults:
         if other := root.parent or rivals.get(root):
             relation = "lies under" if root.parent else "shares its jointed bodies with"
             message = f"This articulation root {relation} the root {other.name}. PhysX refuses one."
-            yield Fault(root, message, "keep one root per mechanism.", related=(other,))
+            repair = Repair(scene.editor.removal(root), f"{other.name} is the root that is meant")
+            yield Fault(
+                root, message, "keep one root per mechanism.", related=(other,), repair=repair
+            )
         elif root.root and not root.root.enabled:
             message = "This articulation root is on a disabled body, which engines refuse."
             yield Fault(root, message, "enable the body, and fix it to the world with a joint.")
@@ -166,6 +169,9 @@ def joint_reversed(scene: Scene, physics: Physics) -> Faults:
                 "{} refuses that.",
                 "swap its two sides, and negate its limits and targets.",
                 severity="info",
+                repair=Repair(
+                    scene.editor.reversal(joint), "no program relies on the order of its bodies"
+                ),
             )
 
 

@@ -31,6 +31,7 @@ from rigidlint.scene import (
     Body,
     Collider,
     ReadIssueKind,
+    Repair,
     Scene,
     Shape,
     Trait,
@@ -44,6 +45,7 @@ collider_rule = partial(rule, family="colliders")
 SCALE_TOLERANCE = 1e-4  # relative; a matrix printed with five digits is uniform to this
 EXTENT_TOLERANCE = 0.01
 MISFIT = 0.1  # of its size. Less is a deliberate offset, such as a margin
+NEARLY_CONVEX = 0.9  # the share of its hull that a mesh fills
 SLIVER_RATIO = 100.0  # beyond it, PhysX cannot cook a convex mesh for the GPU
 
 ENCLOSING: tuple[Approximation, ...] = (*TRIANGLES, "several hulls", "distance field")
@@ -184,6 +186,12 @@ def collider_mesh_open(scene: Scene, physics: Physics) -> Faults:
                     )
 
 
+def convex_approximation(scene: Scene, physics: Physics, collider: Collider) -> Repair:
+    is_hollow = 0 < physics.solids.measures[physics.row[collider]].fill < NEARLY_CONVEX
+    edits = scene.editor.approximation(collider, "several hulls" if is_hollow else "hull")
+    return Repair(edits, "its hollows matter" if is_hollow else "its convex hull is close enough")
+
+
 @collider_rule("warning", usd(BALL, usd_mesh("none"), usd_mesh()), yields_to=BROKEN)
 def collider_concave_dynamic(scene: Scene, physics: Physics) -> Faults:
     """A dynamic USD body has a mesh collider with no convex or SDF approximation."""
@@ -197,6 +205,7 @@ def collider_concave_dynamic(scene: Scene, physics: Physics) -> Faults:
                 "fills any hollow.",
                 scene.dialect.remedies.convex_mesh,
                 collider.approximation,
+                repair=convex_approximation(scene, physics, collider),
             )
 
 
@@ -287,6 +296,7 @@ def collider_duplicate(scene: Scene, physics: Physics) -> Faults:
             "mass derived from them.",
             "remove one of the two.",
             related=(first,),
+            repair=Repair(scene.editor.removal(second), "the second is there by mistake"),
         )
 
 

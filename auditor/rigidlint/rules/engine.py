@@ -11,7 +11,7 @@ from rigidlint.findings.records import SEVERITIES, Finding, Severity
 from rigidlint.findings.suppression import only_on, with_causes
 from rigidlint.rules.rule import Rule
 from rigidlint.rules.settings import RuleSettings
-from rigidlint.scene import Engine, Engines, Entity, Scene, Value
+from rigidlint.scene import Edit, Engine, Engines, Entity, Scene, Value
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -28,6 +28,8 @@ def well_formed(fault: Fault) -> Fault:
     texts = all(isinstance(text, str) for text in (fault.message, fault.hint))
     if not (texts and isinstance(fault.entity, Entity) and fault.severity in (None, *SEVERITIES)):
         raise TypeError("a Fault takes an entity, a message, a hint and a known severity")
+    if fault.repair and not all(isinstance(edit, Edit) for edit in fault.repair.edits):
+        raise TypeError("a Repair takes a list of edits")
     return fault
 
 
@@ -103,17 +105,26 @@ def unread_faults(
     ]
 
 
+def judged(physics: "Physics", rules: Mapping[str, Rule], settings: RuleSettings) -> list[Raised]:
+    """The faults of a scene. Of one that is not meant to run, only its invalid values count."""
+    faults = faults_of(physics, rules, settings)
+    return [raised for raised in faults if raised.holds_anywhere or not physics.scene.is_fragment]
+
+
 def check(
     variants: Iterable["Physics"], rules: Mapping[str, Rule], settings: RuleSettings
+) -> list[Finding]:
+    return findings_of(((p.scene, judged(p, rules, settings)) for p in variants), settings)
+
+
+def findings_of(
+    variants: Iterable[tuple[Scene, Iterable[Raised]]], settings: RuleSettings
 ) -> list[Finding]:
     """The findings of a scene, then those that only its other variants have."""
     findings: dict[Hashable, Finding] = {}
     reported: set[Hashable] = set()
-    for physics in variants:
-        faults = faults_of(physics, rules, settings)
-        if physics.scene.is_fragment:
-            faults = (raised for raised in faults if raised.holds_anywhere)
-        for key, finding in findings_by_origin(physics.scene, faults, settings.severities).items():
+    for scene, faults in variants:
+        for key, finding in findings_by_origin(scene, faults, settings.severities).items():
             if isinstance(key, SharedCause):  # a later variant may have it on more objects
                 new = [copy for copy in finding.instances if (key, copy.object) not in reported]
                 reported.update((key, copy.object) for copy in new)

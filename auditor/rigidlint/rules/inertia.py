@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from math import hypot, isfinite
+from math import hypot, inf, isfinite
 from typing import TYPE_CHECKING
 
 from rigidlint.findings.faults import Fault, Faults
 from rigidlint.findings.wording import length, names_of, number, plural, quote
 from rigidlint.rules.examples import LINK, PARTS, usd, usd_adding, x3d_adding
 from rigidlint.rules.mass import MASS_IN_DOUBT, inertials, mass_rule
+from rigidlint.rules.mass_repairs import center_from_shape, inertia_from_shape
 from rigidlint.rules.shared import breaking
-from rigidlint.scene import Body, Scene, Trait, Vector
+from rigidlint.scene import Body, Entity, Repair, Scene, Trait, Value, Vector, set_value
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
+    from rigidlint.physics.suggestions import Suggestion
 
 # Thin rods and plates lie exactly on the triangle inequality; float32 rounds by 1e-7.
 TRIANGLE_TOLERANCE = 1e-6
@@ -52,8 +54,20 @@ def authors_inertia(body: Body) -> bool:
     return any(collider.inertial and collider.inertial.inertia for collider in body.colliders)
 
 
-def suggestion(found: tuple[Vector, Vector] | None, otherwise: str) -> str:
-    return f"its colliders suggest about {number(found[1], 2)} kg·m². " if found else otherwise
+def suggestion(found: Suggestion | None, mass: float) -> str:
+    if not (found and mass > 0):
+        return "compute it from the shape. "
+    moments = found.inertia_per_kg.diagonal() * mass
+    return f"its {found.source} suggest about {number(moments, 2)} kg·m². "
+
+
+def normalised(owner: Entity, axes: Value[Vector]) -> Repair | None:
+    size = hypot(*axes.si)
+    return (
+        Repair([set_value(owner, axes, [part / size for part in axes.si])])
+        if 0 < size < inf
+        else None
+    )
 
 
 def likely_slip(flaw: str, moments: Vector) -> str:
@@ -90,7 +104,7 @@ def inertia_invalid(
     stated = [(owner, part) for owner, part in inertials(scene) if part.inertia and not part.model]
     flawed = list(physics.flawed_tensors([part for _, part in stated], tolerance))
     owners = [stated[index][0] for index, _, _ in flawed]
-    suggested = physics.masses.suggest([owner for owner in owners if isinstance(owner, Body)])
+    suggested = physics.suggest([owner for owner in owners if isinstance(owner, Body)])
     for index, flaw, moments in flawed:
         owner, part = stated[index]
         assert part.inertia
@@ -99,8 +113,11 @@ def inertia_invalid(
             message += f"{FLAWS[flaw]}."
         else:
             message = f"{quote(part.inertia)} is {flaw}."
-        found = suggested.get(owner) if isinstance(owner, Body) else None
-        hint = suggestion(found, "compute it from the shape. ") + likely_slip(flaw, moments)
+        found, mass, repair = None, 0.0, None
+        if isinstance(owner, Body):
+            found, mass = suggested.get(owner), physics.mass_of(owner)
+            repair = inertia_from_shape(scene, owner, mass, found)
+        hint = suggestion(found, mass) + likely_slip(flaw, moments)
         is_absorbed = (
             flaw in FLAWS
             and isinstance(owner, Body)
@@ -111,16 +128,31 @@ def inertia_invalid(
             message += " Together with what it is welded to, it is valid"
             is_rod = moments[0] >= 0 and moments[2] <= (moments[0] + moments[1]) * (1 + tolerance)
             if is_rod or max(map(abs, moments)) < EMPTY_TENSOR:
-                yield Fault(owner, f"{message}.", hint, part.inertia, "info", shared_cause="welded")
+                yield Fault(
+                    owner,
+                    f"{message}.",
+                    hint,
+                    part.inertia,
+                    "info",
+                    shared_cause="welded",
+                    repair=repair,
+                )
             else:
                 engines = scene.engines_with(Trait.REFUSES_INVALID_LINKS)
                 message += ", but {} refuses it."
                 yield from breaking(
-                    engines, owner, message, likely_slip(flaw, moments), part.inertia
+                    engines, owner, message, likely_slip(flaw, moments), part.inertia, repair=repair
                 )
             continue
         message += " Engines refuse it, replace it, or let it move as no solid does."
-        yield Fault(owner, message, hint, part.inertia, unread=not isfinite(sum(part.inertia.si)))
+        yield Fault(
+            owner,
+            message,
+            hint,
+            part.inertia,
+            unread=not isfinite(sum(part.inertia.si)),
+            repair=repair,
+        )
     for owner, part in inertials(scene):
         if part.axes and not (error := abs(hypot(*part.axes.si) - 1)) <= axes_rounding:
             yield Fault(
@@ -130,6 +162,7 @@ def inertia_invalid(
                 "normalise the quaternion.",
                 part.axes,
                 "warning" if error <= axes_tolerance else None,
+                repair=normalised(owner, part.axes),
             )
 
 
@@ -149,7 +182,14 @@ def inertia_incomplete(scene: Scene, physics: Physics) -> Faults:
     for owner, part in inertials(scene):
         if part.inertia and not part.axes:
             message = f"{part.inertia.field} is set without principal axes, so engines choose them."
-            yield Fault(owner, message, "author the axes: (1, 0, 0, 0) for its own.", part.inertia)
+            repair = Repair(scene.editor.mass(owner, inertia=physics.stated_tensor(part)))
+            yield Fault(
+                owner,
+                message,
+                "author the axes: (1, 0, 0, 0) for its own.",
+                part.inertia,
+                repair=repair,
+            )
         elif part.axes and not part.inertia:
             message = f"{part.axes.field} is set without moments, so engines derive those."
             yield Fault(owner, message, "author the moments too, or remove the axes.", part.axes)
@@ -187,19 +227,20 @@ def inertia_implausible(
     ]
     odd = list(physics.envelopes.odd_gyrations(bodies, lowest, highest)) if bodies else []
     authored = [body for body, _, _ in odd if authors_inertia(body)]
-    suggested, chosen = physics.masses.suggest(authored), set(authored)
+    suggested, chosen = physics.suggest(authored), set(authored)
     for body, gyration, max_radius in odd:
         if body in chosen:
-            tensor = body.inertial.inertia
+            tensor, found, mass = body.inertial.inertia, suggested.get(body), physics.mass_of(body)
             outcome = "turn too slowly" if gyration > max_radius else "spin up too easily"
             yield Fault(
                 body,
                 f"Its inertia puts its mass {length(gyration)} from its centre, but it reaches "
                 f"{length(max_radius)}. It will {outcome}.",
-                suggestion(suggested.get(body), "compute it from the shape. ") + "Check the units.",
+                suggestion(found, mass) + "Check the units.",
                 tensor,
                 # One tensor on several bodies is a placeholder.
                 shared_cause=f"{outcome}: {tensor.si}" if tensor else None,
+                repair=inertia_from_shape(scene, body, mass, found),
             )
     for world, count in Counter(body.world for body, _, _ in odd if body not in chosen).items():
         if world:
@@ -260,14 +301,11 @@ def center_of_mass_outside(
         if body.kind == "dynamic"
     ]
     stray = list(physics.envelopes.stray_centers(bodies, margin)) if bodies else []
-    suggested = physics.masses.suggest([body for body, _, _ in stray])
+    suggested = physics.suggest([body for body, _, _ in stray])
     for body, distance, diagonal in stray:
         assert body.inertial.center
-        middle = (
-            f" Its colliders suggest {number(suggested[body][0], 3)} m."
-            if body in suggested
-            else ""
-        )
+        found = suggested.get(body)
+        middle = f" Its {found.source} suggest {number(found.center, 3)} m." if found else ""
         yield Fault(
             body,
             f"{quote(body.inertial.center, 'm')} is {length(distance)} outside a body that is "
@@ -275,4 +313,5 @@ def center_of_mass_outside(
             f"give the centre in the body's own frame and units.{middle}",
             body.inertial.center,
             "info" if distance < SLIGHT_MARGIN * diagonal else None,
+            repair=center_from_shape(scene, body, found),
         )

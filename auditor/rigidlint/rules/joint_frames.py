@@ -11,7 +11,8 @@ from rigidlint.findings.faults import Fault, Faults
 from rigidlint.findings.wording import length, names_of, number, quote
 from rigidlint.rules.examples import HINGE, applying, usd, usd_adding, x3d_adding
 from rigidlint.rules.joints import joint_rule
-from rigidlint.scene import Axis, Engines, Joint, Scene, Trait
+from rigidlint.rules.shared import assuming
+from rigidlint.scene import Axis, Engines, Joint, Repair, Scene, Trait
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -52,6 +53,16 @@ def coordinates(physics: Physics) -> Iterator[tuple[Joint, Axis, float]]:
     for (joint, axis), coordinate in rows:
         if axis.motion != "turn" or turned[joint] < 2:
             yield joint, axis, coordinate
+
+
+def closed(scene: Scene, physics: Physics, joint: Joint) -> Repair:
+    """The frame in the world is moved; or the first, if it was left at its body's origin."""
+    first = any(joint.ends[0].position)
+    side = int(first) if len(joint.bodies) == 2 else [end.body for end in joint.ends].index(None)
+    edits = scene.editor.frame(joint, side, *physics.closing_frame(joint, side))
+    return Repair(
+        edits, f"its bodies and its {'first' if side else 'second'} frame are where they belong"
+    )
 
 
 def wrapped(angle: float) -> float:
@@ -153,6 +164,7 @@ def joint_frames_apart(
                 "move the bodies, or correct the joint's position and rotation on one side.",
                 rests_on=(joint, *joint.bodies),
                 engines=engines,
+                repair=closed(scene, physics, joint),
             )
 
 
@@ -191,4 +203,5 @@ def joint_state_mismatch(
                 f"set the state to {shown(axis, coordinate)}, or pose the bodies to match.",
                 axis.state,
                 rests_on=(joint, *joint.bodies),
+                repair=assuming("its bodies are where they belong", joint, axis.state, coordinate),
             )

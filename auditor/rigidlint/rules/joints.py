@@ -20,8 +20,18 @@ from rigidlint.rules.examples import (
     x3d_adding,
 )
 from rigidlint.rules.rule import rule
-from rigidlint.rules.shared import breaking, out_of_range, reported
-from rigidlint.scene import Entity, Joint, Quantity, ReadIssueKind, Scene, Trait, Value, first_value
+from rigidlint.rules.shared import assuming, breaking, out_of_range, reported
+from rigidlint.scene import (
+    Entity,
+    Joint,
+    Quantity,
+    ReadIssueKind,
+    Repair,
+    Scene,
+    Trait,
+    Value,
+    first_value,
+)
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -34,6 +44,7 @@ LEAST_DEGREES = 15.0  # less may be radians: a wrist can turn twice each way
 LARGEST_DEGREES = 360.0  # anything larger stands for "no limit", in either unit
 NO_LIMIT = 100.0  # and so does this, in radians
 
+NO_STOPS = -1  # as an upper limit below the lower, it is how PyBullet is told of a free joint
 LIMITS = "float physics:lowerLimit = -%\nfloat physics:upperLimit = %"
 OWNER = "rel physics:simulationOwner = </%>"
 LINK_START = '<RigidBody DEF="Link"'
@@ -126,8 +137,13 @@ def frame_faults(joint: Joint) -> Faults:
     for end in joint.ends:
         if end.rotation and not 0 < hypot(*end.rotation.si) < inf:
             message = f"{quote(end.rotation)} is no rotation, so the joint has no frame."
+            repair = assuming("the frame is not turned", joint, end.rotation, (1, 0, 0, 0))
             yield Fault(
-                joint, message, "write a unit quaternion: (1, 0, 0, 0) for none.", end.rotation
+                joint,
+                message,
+                "write a unit quaternion: (1, 0, 0, 0) for none.",
+                end.rotation,
+                repair=repair,
             )
     if not isfinite(sum(joint.ends[0].position) + sum(joint.ends[1].position)):
         yield Fault(joint, "Its anchor is not finite, so it has no frame.", "correct the anchor.")
@@ -195,6 +211,7 @@ def joint_limits_inverted(scene: Scene, physics: Physics) -> Faults:
     for joint, axis in physics.frames.axes:
         if axis.lower and axis.upper and axis.lower.si > axis.upper.si:
             free = physics.limit_range(axis) == (-inf, inf)
+            swapped = scene.editor.limits(joint, axis, axis.upper.si, axis.lower.si)
             outcome = "it has no stops" if free else "engines lock it, free it or refuse it"
             yield Fault(
                 joint,
@@ -202,6 +219,9 @@ def joint_limits_inverted(scene: Scene, physics: Physics) -> Faults:
                 "swap the two.",
                 max(axis.lower, axis.upper, key=lambda value: (value.driven, value.authored)),
                 "warning" if free else None,
+                repair=None
+                if free and axis.upper.si == NO_STOPS
+                else Repair(swapped, "the two have changed places"),
             )
 
 
@@ -245,15 +265,22 @@ def joint_limits_units(scene: Scene, physics: Physics, *, within: float = FULL_T
             if not small or limits[0].si >= limits[1].si or all(map(is_round, written)):
                 continue
             outcome = "look like radians, but are read as degrees, so it will hardly move"
-            meant = [degrees(amount) for amount in written]
+            unit, factor = "radians", 180 / pi
         elif any(map(looks_like_degrees, written)):
             outcome = "look like degrees, but are read as radians, so it will not stop there"
-            meant = [amount * pi / 180 for amount in written]
+            unit, factor = "degrees", pi / 180
         else:
             continue
         message = f"The limits {' and '.join(dict.fromkeys(map(quote, limits)))} {outcome}."
-        hint = f"write {' and '.join(map(number, meant))}."
-        yield Fault(joint, message, hint, limits[0], shared_cause=outcome)
+        hint = f"write {' and '.join(number(amount * factor) for amount in written)}."
+        lower, upper = (
+            (end.si + axis.zero) * factor - axis.zero if end.authored else end.si
+            for end in (axis.lower or limits[0], axis.upper or limits[0])
+        )
+        repair = Repair(
+            scene.editor.limits(joint, axis, lower, upper), f"they were written in {unit}"
+        )
+        yield Fault(joint, message, hint, limits[0], shared_cause=outcome, repair=repair)
 
 
 def is_limit_in_degrees(value: Value[float], joint: Entity) -> bool:

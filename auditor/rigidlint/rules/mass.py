@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING
 
 from rigidlint.findings.faults import Fault, Faults
 from rigidlint.findings.wording import number, quote
-from rigidlint.rules.examples import LINK, mjcf, usd, x3d
+from rigidlint.rules.examples import LINK, mjcf, urdf, usd, x3d
+from rigidlint.rules.mass_repairs import (
+    USUAL_DENSITIES,
+    WATER,
+    center_from_shape,
+    mass_from_density,
+    mass_in_kilograms,
+    mass_written_out,
+    valid_mass,
+)
 from rigidlint.rules.rule import rule
 from rigidlint.rules.shared import fault_of, reported
 from rigidlint.scene import Body, Collider, Inertial, ReadIssueKind, Scene, Trait
@@ -23,7 +32,6 @@ mass_rule = partial(rule, family="mass")
 OSMIUM = 22_600.0  # kg/m³, the densest element
 AIR = 1.2  # kg/m³
 PLACEHOLDER = 0.003**3  # m³. Such a primitive only marks a link between two joints
-USUAL_DENSITIES = (100.0, 10_000.0)  # of a hull: from a thin shell to solid steel
 MESH_SCALES = (0.001, 0.01, 1000.0, 100.0)  # millimetres or centimetres, for metres
 # The usual advice of 10:1 fires on 24 of 32 real robots, and 1000:1 on none.
 RATIO_INFO = 100.0
@@ -90,10 +98,11 @@ def massless_links(scene: Scene, physics: Physics) -> Iterator[Body]:
 @mass_rule(
     "error",
     usd("radius = 0.1", "radius = 0", "...", (LINK, "float physics:density = 500")),
+    urdf('<mass value="2"/>', '<mass value="0"/>'),
     peers=("RB.011",),
     yields_to=("reference-unresolved", "field-invalid"),
 )
-def mass_unresolvable(scene: Scene, physics: Physics) -> Faults:
+def mass_unresolvable(scene: Scene, physics: Physics, *, density: float = WATER) -> Faults:
     """A body has no mass, and nothing to derive one from.
 
     Take the body's subtree without the bodies nested in it. The body passes if the mass authored
@@ -101,6 +110,7 @@ def mass_unresolvable(scene: Scene, physics: Physics) -> Faults:
     An `extent` decides only for a collider that authors no dimension of its own. It is a warning
     on a kinematic or disabled body. X3D never derives mass. In URDF and MJCF a link may be
     massless if it is welded to one with mass; if it has a collider, it is a warning.
+    `fix` fills the body's geometry at `density`, in kg/m³.
     """
     if scene.dialect.derives_mass:
         grouped = {fault.within for fault in reported(scene, ReadIssueKind.GROUP_AS_SHAPE)}
@@ -111,6 +121,7 @@ def mass_unresolvable(scene: Scene, physics: Physics) -> Faults:
                 "do not count. Engines give it 0 or 1 kg, or refuse it.",
                 "author a mass above 0, or give it a solid collider.",
                 severity=None if body.kind == "dynamic" else "warning",
+                repair=mass_from_density(scene, physics, body, density),
                 yields_to=(
                     "reference-unresolved",
                     "field-invalid",
@@ -132,22 +143,29 @@ def mass_unresolvable(scene: Scene, physics: Physics) -> Faults:
                 severity="warning" if has_shape else None,
                 yields_to=("field-invalid",),  # no mass comes from a mesh that is missing
                 shared_cause=outcome,
+                repair=mass_from_density(scene, physics, body, density),
             )
 
 
 @mass_rule(
     "error", usd(LINK, "float physics:mass = -2"), x3d('mass="2"', 'mass="0"'), peers=("PXR",)
 )
-def mass_invalid(scene: Scene, physics: Physics) -> Faults:
+def mass_invalid(scene: Scene, physics: Physics, *, density: float = WATER) -> Faults:
     """A mass or density is negative or not finite, at any time, or a centre of mass is not finite.
 
     In X3D zero is invalid too, and a warning on a fixed body. In USD zero means unset.
+    `fix` drops a minus sign, and otherwise fills the body's geometry at `density`, in kg/m³.
     """
     for owner, inertial in inertials(scene):
         if inertial.center and not isfinite(sum(inertial.center.si)):
             message = f"{quote(inertial.center)} is no point, so it has no centre of mass to use."
             hint = "write a finite centre, or leave it out."
-            yield Fault(owner, message, hint, inertial.center, unread=True)
+            repair = (
+                center_from_shape(scene, owner, physics.suggest([owner]).get(owner))
+                if isinstance(owner, Body)
+                else None
+            )
+            yield Fault(owner, message, hint, inertial.center, unread=True, repair=repair)
         seen = set()
         for value in (inertial.mass, inertial.density, *inertial.samples):
             if value is None or 0 < value.si < inf or value.field in seen:
@@ -156,7 +174,10 @@ def mass_invalid(scene: Scene, physics: Physics) -> Faults:
                 seen.add(value.field)
                 message = f"{quote(value)} is not physical. Engines refuse it, or ignore it."
                 hint = "write a finite value above 0."
-                yield Fault(owner, message, hint, value, unread=not isfinite(value.si))
+                repair = valid_mass(scene, physics, owner, value, density)
+                yield Fault(
+                    owner, message, hint, value, unread=not isfinite(value.si), repair=repair
+                )
             elif scene.dialect.zero_mass == "invalid":
                 fixed = isinstance(owner, Body) and owner.kind != "dynamic"
                 yield Fault(
@@ -166,6 +187,7 @@ def mass_invalid(scene: Scene, physics: Physics) -> Faults:
                     "write a mass above 0. To hold a body still, make it fixed.",
                     value,
                     "warning" if fixed else None,
+                    repair=valid_mass(scene, physics, owner, value, density),
                 )
 
 
@@ -201,6 +223,7 @@ def mass_implicit(scene: Scene, physics: Physics) -> Faults:
                 + (", while a body jointed to it authors its mass." if suspect else "."),
                 "author its mass, so that every engine uses the same one.",
                 severity="warning" if suspect else None,
+                repair=mass_written_out(scene, physics, body, is_suspect=suspect),
             )
 
 
@@ -257,8 +280,8 @@ def mass_from_looks(scene: Scene, physics: Physics) -> Faults:
 
 @mass_rule(
     "warning",
-    usd(LINK, "float physics:mass = 500"),
-    x3d('mass="2"', 'mass="500"'),
+    usd(LINK, "float physics:mass = 2000"),
+    x3d('mass="2"', 'mass="2000"'),
     yields_to=MASS_IN_DOUBT,
 )
 def density_implausible(
@@ -286,6 +309,7 @@ def density_implausible(
             density_hint(body, amount, volume),
             body.inertial.mass,
             "info" if scene.dialect.relative_masses else None,
+            repair=mass_in_kilograms(scene, physics, body, volume),
         )
 
 

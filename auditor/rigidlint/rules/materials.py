@@ -9,7 +9,8 @@ from rigidlint.findings.wording import names_of, quote
 from rigidlint.rules.colliders import collider_rule
 from rigidlint.rules.examples import BALL, PARTS, usd, x3d_adding
 from rigidlint.rules.shared import out_of_range, reported
-from rigidlint.scene import Quantity, ReadIssueKind, Scene, Trait
+from rigidlint.scene import Edit, Quantity, ReadIssueKind, Repair, Scene, Trait
+from rigidlint.scene.edits import rounded
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -65,6 +66,11 @@ def friction_unset(scene: Scene, physics: Physics) -> Faults:
         )
         if static or (sliding and not sliding.si > 0):
             continue
+        repair, field = None, scene.dialect.field_for(Quantity.STATIC_FRICTION)
+        if sliding and field:
+            repair = Repair(
+                [Edit(material, field, rounded(sliding.si))], "it grips at rest as when it slides"
+            )
         if sliding:
             message = (
                 f"{quote(sliding)}, but its static friction is left at 0. No real surface grips "
@@ -76,4 +82,6 @@ def friction_unset(scene: Scene, physics: Physics) -> Faults:
                 f"It authors no friction, so in {names_of(engines)} what it is bound to has none."
             )
             hint = "author its static and dynamic friction."
-        yield Fault(material, message, hint, sliding, engines=engines, shared_cause=hint)
+        yield Fault(
+            material, message, hint, sliding, engines=engines, shared_cause=hint, repair=repair
+        )

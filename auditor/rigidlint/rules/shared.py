@@ -1,6 +1,7 @@
 """Steps that several rules take."""
 
 from collections.abc import Iterator
+from math import isfinite
 from typing import TYPE_CHECKING, Any
 
 from rigidlint.findings.faults import Fault, Faults
@@ -10,13 +11,17 @@ from rigidlint.scene import (
     Engines,
     Entity,
     Joint,
+    Parameter,
+    Quantity,
     ReadIssue,
     ReadIssueKind,
+    Repair,
     Scene,
     Setting,
     Topic,
     Trait,
     Value,
+    set_value,
 )
 
 if TYPE_CHECKING:
@@ -36,6 +41,7 @@ def fault_of(issue: ReadIssue, severity: Severity | None = None) -> Fault:
         within=issue.within,
         engines=issue.engines,
         shared_cause=issue.shared_cause,
+        repair=issue.repair,
         incomplete=issue.kind is ReadIssueKind.UNOPENED,
         unread=issue.kind in (ReadIssueKind.UNOPENED, ReadIssueKind.INVALID_FIELD),
     )
@@ -53,6 +59,7 @@ def breaking(
     hint: str,
     about: Value[Any] | str | None = None,
     severity: Severity = "warning",
+    repair: Repair | None = None,
 ) -> Faults:
     """A fault that breaks these engines, if there are any. `{}` in the message is for their names.
 
@@ -62,7 +69,15 @@ def breaking(
     if engines:
         text = names_of(engines).join(message.rsplit("{}", 1))
         yield Fault(
-            entity, text, hint, about, severity, engines=engines, breaks=True, shared_cause=hint
+            entity,
+            text,
+            hint,
+            about,
+            severity,
+            engines=engines,
+            breaks=True,
+            shared_cause=hint,
+            repair=repair,
         )
 
 
@@ -83,6 +98,40 @@ def setting_lists(scene: Scene) -> Iterator[tuple[Entity, list[Setting]]]:
                 yield joint, [*axis.settings, *axis.idle]
 
 
+def assuming(assumption: str, entity: Entity, value: Value[Any], si: Any) -> Repair:
+    """An unsafe repair of one value."""
+    return Repair([set_value(entity, value, si)], assumption)
+
+
+def nearest_allowed(parameter: Parameter, amount: float) -> float:
+    """The default stands in where the nearest is no usable value. NaN if there is none."""
+    clamped = min(max(amount, parameter.low), parameter.high)
+    is_useless = parameter.quantity.definition.tuning and amount < parameter.low
+    if parameter.allows(amount) or (isfinite(clamped) and not is_useless):
+        return amount if parameter.allows(amount) else clamped
+    usual = (
+        parameter.usual[0]
+        if isinstance(parameter.usual, tuple) and parameter.usual
+        else parameter.usual
+    )
+    return usual if usual != () and isfinite(usual) else clamped
+
+
+def into_range(entity: Entity, setting: Setting) -> Repair | None:
+    """Only for a value that is written as it is meant, and not as the inverse of that."""
+    parameter, value = setting.parameter, setting.value
+    if parameter.quantity is Quantity.STEP_RATE and value.written != value.si:
+        return None
+    amounts = [
+        nearest_allowed(parameter, a)
+        for a in (value.si if isinstance(value.si, tuple) else (value.si,))
+    ]
+    if not all(isfinite(amount) and parameter.allows(amount) for amount in amounts):
+        return None
+    new = tuple(amounts) if isinstance(value.si, tuple) else amounts[0]
+    return assuming("the nearest allowed value, or else the default, will do", entity, value, new)
+
+
 def out_of_range(scene: Scene, topic: Topic, consequence: str) -> Faults:
     for entity, settings in setting_lists(scene):
         for setting in settings:
@@ -98,4 +147,5 @@ def out_of_range(scene: Scene, topic: Topic, consequence: str) -> Faults:
                     f"it must be {allowed_range(parameter)}.",
                     value,
                     "warning" if parameter.tolerated else None,
+                    repair=None if parameter.tolerated else into_range(entity, setting),
                 )

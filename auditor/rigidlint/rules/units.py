@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from math import isclose
+from math import hypot, isclose
+from statistics import median
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -16,7 +17,9 @@ from rigidlint.rules.shared import (
 )
 from rigidlint.rules.world import world_rule
 from rigidlint.scene import (
+    Edit,
     ReadIssueKind,
+    Repair,
     Scene,
     Trait,
 )
@@ -24,7 +27,28 @@ from rigidlint.scene import (
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
 
+# Figures above these are taken to be in centimetres.
+LARGEST_GRAVITY, LARGEST_PART = 100.0, 3.0
 CRATE = '#usda 1.0\n(\n    defaultPrim = "Crate"\n    metersPerUnit = {}\n    upAxis = "Z"\n)\n'
+
+
+def stated_unit(scene: Scene, physics: Physics) -> Repair | None:
+    """By the figure for gravity, or else by how large the colliders would be."""
+    unit, solids = scene.length_unit, physics.solids
+    strengths = [
+        hypot(*world.gravity.si)
+        for world in scene.worlds
+        if isinstance(world.gravity.written, float)
+    ]
+    sizes = solids.extents[solids.finite].max(axis=1).tolist()
+    if any(strengths):
+        is_metres = max(strengths) / unit.si < LARGEST_GRAVITY
+    elif sizes:
+        is_metres = median(sizes) / unit.si < LARGEST_PART
+    else:
+        return None
+    edit = Edit(scene, unit.field, 1.0 if is_metres else unit.si)
+    return Repair([edit], f"it is in {'metres' if is_metres else 'centimetres'}")
 
 
 @world_rule("warning", usd("metersPerUnit = 1", ""), peers=("UN.002",))
@@ -45,6 +69,7 @@ def units_missing(scene: Scene, physics: Physics) -> Faults:
             "assume metres will get other sizes and masses.",
             f"author {unit.field} in the root layer.",
             unit,
+            repair=stated_unit(scene, physics),
         )
 
 

@@ -13,16 +13,20 @@ from rigidlint.rules.examples import WORLD, usd, usd_adding, x3d_adding
 from rigidlint.rules.rule import rule
 from rigidlint.rules.shared import (
     DEFAULT_TIME_STEP,
+    assuming,
     out_of_range,
 )
 from rigidlint.scene import (
     Body,
+    Edit,
     Quantity,
+    Repair,
     Scene,
     Value,
     Vector,
     World,
 )
+from rigidlint.scene.graph import EARTH
 
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
@@ -37,6 +41,9 @@ NEVER = {
     Quantity.ITERATIONS: "constraints are never solved",
     Quantity.ERROR_CORRECTION: "drift is never corrected",
 }
+USUAL_ITERATIONS = 100  # where the format has no default
+RESTING_SPEED = 0.01  # m/s or rad/s
+UNIT_SLIPS = (0.01, 0.001, 100.0, 1000.0, 0.3048, 0.0254)
 SLEEP_SPEEDS = (Quantity.SLEEP_LINEAR_SPEED, Quantity.SLEEP_ANGULAR_SPEED)
 
 
@@ -76,7 +83,23 @@ def solver_ineffective(scene: Scene, physics: Physics) -> Faults:
             outcome = NEVER.get(setting.parameter.quantity)
             if outcome and setting.value.si == 0 and setting.parameter.allows(0):
                 message = f"{quote(setting.value)}, so {outcome}, and joints come apart."
-                yield Fault(world, message, "raise it, or leave it at its default.", setting.value)
+                usual = setting.parameter.usual if setting.parameter.usual > 0 else USUAL_ITERATIONS
+                repair = assuming("a usual value will do", world, setting.value, usual)
+                yield Fault(
+                    world,
+                    message,
+                    "raise it, or leave it at its default.",
+                    setting.value,
+                    repair=repair,
+                )
+
+
+def resting_speeds(scene: Scene, entity: World | Body) -> Repair:
+    fields = (scene.dialect.field_for(speed) for speed in SLEEP_SPEEDS if not entity.amount(speed))
+    return Repair(
+        [Edit(entity, field, RESTING_SPEED) for field in fields if field],
+        "slow bodies are meant to rest",
+    )
 
 
 def sleepers(scene: Scene) -> list[World | Body]:
@@ -109,6 +132,7 @@ def auto_disable_ineffective(scene: Scene, physics: Physics) -> Faults:
                     f"{quote(switch)}, but the {zero} speed threshold is 0, so nothing rests.",
                     "set both speed thresholds above 0, such as 0.01.",
                     switch,
+                    repair=resting_speeds(scene, entity),
                 )
         elif any(amount > 0 for amount in (*speeds, entity.amount(Quantity.SLEEP_TIME))):
             name = scene.dialect.field_for(Quantity.AUTO_DISABLE)
@@ -152,7 +176,20 @@ def auto_disable_aggressive(
                     f"lower it well below {number(reached, 3)} m/s, or raise "
                     f"{scene.dialect.field_for(Quantity.SLEEP_TIME)}.",
                     threshold,
+                    repair=assuming(
+                        "only slow bodies are meant to rest", entity, threshold, RESTING_SPEED
+                    ),
                 )
+
+
+def in_own_unit(scene: Scene, world: World) -> Repair | None:
+    """For a gravity that would be Earth's in another unit of length."""
+    gravity = world.gravity.si
+    factor = next(
+        (f for f in UNIT_SLIPS if isclose(f * hypot(*gravity), EARTH, rel_tol=0.05)), None
+    )
+    edits = scene.editor.gravity(world, tuple(factor * part for part in gravity)) if factor else []
+    return Repair(edits, "it is Earth's, in another unit of length")
 
 
 def is_negative(gravity: Value[Vector]) -> bool:
@@ -182,12 +219,32 @@ def gravity_implausible(
     for world in scene.worlds:
         gravity = world.gravity
         strength = hypot(*gravity.si)
+        downward = tuple(
+            -(strength if isfinite(strength) else EARTH) * part + 0.0 for part in scene.up
+        )
         if not isfinite(strength):
             message = "Gravity is not finite, so every body's motion becomes NaN."
-            yield Fault(world, message, "write a finite gravity.", gravity, "error")
+            yield Fault(
+                world,
+                message,
+                "write a finite gravity.",
+                gravity,
+                "error",
+                repair=Repair(scene.editor.gravity(world, downward), "it is on Earth"),
+            )
         elif is_negative(gravity) and sum(map(mul, gravity.si, scene.up)) > 0:
             message = f"{quote(gravity)} turns gravity round, so everything will fall upwards."
-            yield Fault(world, message, "write the magnitude without its sign.", gravity, "error")
+            yield Fault(
+                world,
+                message,
+                "write the magnitude without its sign.",
+                gravity,
+                "error",
+                repair=Repair(
+                    scene.editor.gravity(world, tuple(-part for part in gravity.si)),
+                    "things are meant to fall down",
+                ),
+            )
         elif strength and knows_scale and not lowest <= strength <= highest:
             yield Fault(
                 world,
@@ -195,6 +252,7 @@ def gravity_implausible(
                 "times Earth's. Everything will fall at the wrong speed.",
                 "gravity is in the scene's own unit of length: check that they agree.",
                 gravity,
+                repair=in_own_unit(scene, world),
             )
         elif strength and scene.dialect.gravity_follows_up:
             level = [abs(part) for part, up in zip(gravity.si, scene.up) if not up]
@@ -205,4 +263,5 @@ def gravity_implausible(
                     "Everything will fall sideways.",
                     "correct the direction or the up axis, or leave the direction unset.",
                     world.direction_field or gravity,
+                    repair=Repair(scene.editor.gravity(world, downward), "the up axis is right"),
                 )

@@ -36,6 +36,12 @@ def find_targets(paths: Sequence[str], configs: Configs) -> list[Target]:
     return targets
 
 
+def require_assets(report: Report, paths: Sequence[str]) -> None:
+    if not report.files:
+        path, reason = report.skipped[0].path, report.skipped[0].reason
+        raise UsageError(f"no asset found in {', '.join(paths)}; {path} is skipped: {reason}")
+
+
 def audit_sources(
     sources: Sequence[object],
     configs: Configs,
@@ -64,9 +70,8 @@ def audit_sources(
 
     if targets:
         report.files, report.skipped = run_on_assets(targets, make_task, runner, configs)
-    if not report.files and not objects:
-        path, reason = report.skipped[0].path, report.skipped[0].reason
-        raise UsageError(f"no asset found in {', '.join(paths)}; {path} is skipped: {reason}")
+    if not objects:
+        require_assets(report, paths)
     for index, outcome in IN_PROCESS.run([make_task(source) for source in objects]):
         assert outcome.file
         outcome.file.path = source_name(objects[index])

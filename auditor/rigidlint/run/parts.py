@@ -8,17 +8,13 @@ from pathlib import Path
 
 from rigidlint.config.lookup import Configs
 from rigidlint.findings.records import Finding
-from rigidlint.paths import absolute
+from rigidlint.paths import absolute, lies_in
 from rigidlint.results.reports import FileResult, Skipped
 from rigidlint.run.discovery import Target
 from rigidlint.run.runner import Runner
 from rigidlint.run.tasks import Outcome, Task
 
 LAYER_FOLDER = re.compile(r"(?i)config\w*|payloads?|(sub)?layers|subusds|variants")
-
-
-def lies_in(path: str, folder: str) -> bool:
-    return path.startswith(os.path.join(folder, ""))
 
 
 def is_filed_under(layer: str, asset: str) -> bool:

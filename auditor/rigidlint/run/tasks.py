@@ -15,6 +15,7 @@ from rigidlint.findings.builder import findings_by_origin
 from rigidlint.findings.records import Finding
 from rigidlint.inspect.records import LedgerDetail
 from rigidlint.inspect.unexamined import UnexaminedTally
+from rigidlint.repair.files import Draft
 from rigidlint.results.reports import FileResult, PairResult
 from rigidlint.rules.engine import check, faults_of, unread_faults
 from rigidlint.rules.settings import RuleSettings
@@ -42,6 +43,8 @@ class Outcome(Struct):
     file: FileResult | None = None
     pair: PairResult | None = None
     sides: "list[Outcome]" = []  # of a pair: what a survey of each file would have given
+    drafts: dict[str, Draft] = {}  # of `fix`, by real path
+    remaining: list[Finding] = []  # once those are written
     parts: list[str] = []
     layers: list[str] = []
     fragments: list[str] = []

@@ -14,6 +14,7 @@ from rigidlint.scene.bodies import (
     World,
 )
 from rigidlint.scene.dialect import Dialect, Remedies
+from rigidlint.scene.edits import Edit, Editor, Repair, set_value
 from rigidlint.scene.engines import Engine, Engines, Trait
 from rigidlint.scene.formats import (
     Format,
@@ -68,6 +69,8 @@ __all__ = [
     "Command",
     "ContactPair",
     "Dialect",
+    "Edit",
+    "Editor",
     "Engine",
     "Engines",
     "Entity",
@@ -96,6 +99,7 @@ __all__ = [
     "ReadIssueKind",
     "Reading",
     "Remedies",
+    "Repair",
     "Scene",
     "Setting",
     "Shape",
@@ -113,4 +117,5 @@ __all__ = [
     "World",
     "first_value",
     "path_of",
+    "set_value",
 ]  # fmt: skip

@@ -57,6 +57,14 @@ class Reading(Struct):
     fragments: set[str] = set()  # those that are pasted in as text, and need not be valid alone
     unsaved_edits: bool = False  # whether a file that this process has open is read with its edits
     reusable: bool = True  # False where the result rests on more than those files
+    drafts: Mapping[str, bytes] = {}  # by real path, what is to be read in place of a file
+    memory: dict[Any, Any] = {}  # what an adapter keeps for its next reading of the same asset
+
+    def draft_of(self, path: str | Path) -> bytes | None:
+        return self.drafts.get(os.path.realpath(path)) if self.drafts else None
+
+    def read_bytes(self, path: str | Path) -> bytes:
+        return self.draft_of(path) or Path(path).read_bytes()
 
     def depend_on(self, path: str | Path, *, part: bool = False) -> None:
         """Call before a file is looked for. A `part` is one that this asset pulls in."""
@@ -69,6 +77,8 @@ class Reading(Struct):
     def require(self, path: str | Path, *, part: bool = False) -> None:
         """Depend on a file, and raise `UnreadableError` unless it has content to read."""
         self.depend_on(path, part=part)
+        if self.draft_of(path):
+            return
         try:
             if stat.S_ISDIR(mode := os.stat(path).st_mode):
                 os.scandir(path).close()  # to learn why a folder could not be searched
@@ -115,3 +125,5 @@ class Format(Struct, frozen=True, kw_only=True):
     has_unsaved_edits: Callable[[], bool] = lambda: False  # to files that this process has open
     variables: tuple[str, ...] = ()  # prefixes of the environment variables that its library reads
     thread_variable: str | None = None  # the one that limits that library's threads
+    # Gives the path and the content of a file that lies over an asset, and so far changes nothing.
+    overlay: Callable[[str], tuple[str, bytes]] | None = None

@@ -6,6 +6,7 @@ from msgspec import Struct, field
 
 from rigidlint.scene.bodies import Body, Collider, ContactPair, Filter, Material, World
 from rigidlint.scene.dialect import Dialect
+from rigidlint.scene.edits import Editor
 from rigidlint.scene.engines import Engine, Engines, Trait
 from rigidlint.scene.joints import Articulation, Joint, Keyframe
 from rigidlint.scene.read_issues import ReadIssue
@@ -76,6 +77,7 @@ class Scene(Entity, kw_only=True):
     # Both are costly, so they are asked only to confirm or to place a finding.
     locate: Callable[[Entity, str | None], Location] = _nowhere
     visuals: Callable[[Body], list[Geometry]] = _no_visuals
+    editor: Editor = field(default_factory=Editor)
 
     @property
     def default_gravity(self) -> Vector:

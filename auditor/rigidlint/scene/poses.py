@@ -34,6 +34,24 @@ def quaternion_matrix(quaternions: ArrayLike) -> Array:
     return np.stack(entries, axis=-1).reshape(*np.shape(w), 3, 3)
 
 
+def matrix_quaternion(rotation: Array) -> Array:
+    """(3, 3) -> w, x, y, z, with w of 0 or more."""
+    skew = (rotation - rotation.T)[[2, 0, 1], [1, 2, 0]]
+    products = np.empty((4, 4))  # of each two of the four parts, times 4
+    products[0, 0], products[0, 1:], products[1:, 0] = 1 + rotation.trace(), skew, skew
+    products[1:, 1:] = rotation + rotation.T + (1 - rotation.trace()) * np.eye(3)
+    parts = unit(products[products.diagonal().argmax()])
+    return -parts if parts[0] < 0 else parts
+
+
+def principal_axes(tensor: Array) -> tuple[Array, Array]:
+    """Its moments, and the quaternion of their axes. One that is diagonal keeps its own."""
+    if np.abs(tensor - np.diag(tensor.diagonal())).max() <= 1e-6 * tensor.trace():
+        return tensor.diagonal(), np.array([1.0, 0.0, 0.0, 0.0])
+    moments, axes = np.linalg.eigh(tensor)
+    return moments, matrix_quaternion(axes * np.linalg.det(axes))
+
+
 def axis_angle_matrix(axes: ArrayLike, angles: ArrayLike) -> Array:
     """(..., 3) and (...) -> (..., 3, 3)."""
     half = np.asarray(angles, dtype=float)[..., None] / 2

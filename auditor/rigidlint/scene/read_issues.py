@@ -4,6 +4,7 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
+from rigidlint.scene.edits import Repair
 from rigidlint.scene.engines import Engines
 from rigidlint.scene.values import Entity
 
@@ -49,3 +50,4 @@ class ReadIssue(Struct, eq=False):
     within: Entity | None = None  # the body that it lies in, of which only a part is affected
     engines: Engines = ()  # those that it holds for, if not all
     shared_cause: str | None = None  # issues that have one are reported together
+    repair: Repair | None = None

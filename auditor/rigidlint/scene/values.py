@@ -27,6 +27,7 @@ class Value(Struct, Generic[T], gc=False):
     written: Any = None
     authored: bool = True
     driven: bool = False  # something sets it at run time, so this is only where it starts
+    unit: float = 1.0  # what 1 is in SI, as it is written
 
 
 class Setting(Struct, gc=False):

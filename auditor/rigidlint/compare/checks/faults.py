@@ -30,7 +30,7 @@ def unread_content(
     for side, file in zip(pairing.scenes, ("source", "converted")):
         faults = unread_faults(side.physics, rules, settings)
         for finding in findings_by_origin(side.scene, faults, settings.severities).values():
-            yield replace(finding, message=f"In the {file} file: {finding.message}")
+            yield replace(finding, message=f"In the {file} file: {finding.message}", fix=None)
 
 
 def subject_of(pairing: Pairing, raised: Raised) -> Hashable:
@@ -91,4 +91,5 @@ def introduced_faults(
             message=f"{finding.rule}, which the source does not have: {finding.message}",
             field=finding.rule,
             key=finding.rule,
+            fix=None,
         )

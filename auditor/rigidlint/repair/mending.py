@@ -1,0 +1,161 @@
+"""Trying repairs on drafts of an asset's files, and keeping those that hold."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rigidlint.findings.builder import Raised
+from rigidlint.findings.records import Finding
+from rigidlint.repair.audits import Audit, Case, Instance
+from rigidlint.repair.placing import Placer, Plan, edits_of, identity_of
+from rigidlint.rules.engine import findings_of
+from rigidlint.rules.settings import RuleSettings
+from rigidlint.scene import Scene, UnreadableError
+from rigidlint.scene.edits import CannotEditError, Change
+
+MAX_ROUNDS = 12  # a repair can bring out a finding that has one of its own
+Drafts = Mapping[str, bytes]
+
+
+class State(NamedTuple):
+    drafts: Drafts
+    audit: Audit
+
+
+def instances_of(finding: Finding) -> list[Instance]:
+    return [Instance(finding.rule, copy.object, finding.key) for copy in finding.instances]
+
+
+class Mender(Struct, kw_only=True):
+    audit_of: Callable[[Drafts], Audit]  # with every rule, whichever are selected
+    shown_among: Callable[[list[Finding]], list[Finding]]  # after waivers and suppression
+    may_write: Callable[[str], str | None]
+    settings: RuleSettings
+    unsafe: bool
+    repaired: list[Finding] = []
+    refusals: dict[Hashable, str] = {}  # by the identity of a case
+    reasons: dict[Instance, str] = {}  # the same, for the report
+
+    def findings(self, audit: Audit) -> list[Finding]:
+        """As `check` would give them."""
+
+        def is_wanted(raised: Raised) -> bool:
+            return self.settings.wants(raised.rule) or raised.fault.unread or raised.fault.crashed
+
+        variants = ((scene, filter(is_wanted, faults)) for scene, faults in audit.variants)
+        return findings_of(variants, self.settings)
+
+    def with_refusals(self, findings: list[Finding]) -> list[Finding]:
+        for finding in findings:
+            if finding.fix:
+                finding.fix.refusal = next(
+                    filter(None, map(self.reasons.get, instances_of(finding))), None
+                )
+        return findings
+
+    def refuse(self, cases: Sequence[Case], reason: str) -> None:
+        for case in cases:
+            self.refusals[case.identity] = self.reasons[case.instance] = reason
+
+    def open_cases(self, audit: Audit) -> list[Case]:
+        """A fault that only follows from another waits until that one is gone."""
+        offered = [
+            case
+            for case in audit.cases()
+            if (repair := case.raised.fault.repair)
+            and repair.edits
+            and (self.unsafe or not repair.assumption)
+            if self.settings.wants(case.raised.rule) and case.identity not in self.refusals
+        ]
+        findings = self.shown_among(self.findings(audit)) if offered else []
+        shown = {instance for finding in findings for instance in instances_of(finding)}
+        return [case for case in offered if case.instance in shown]
+
+    def attempt(self, start: State, plans: Sequence[Plan]) -> State | str:
+        """The state with these plans carried out, or why there is none."""
+        by_file: dict[str, dict[Hashable, Change]] = defaultdict(dict)
+        for change in (change for plan in plans for change in plan.changes):
+            by_file[change.file][identity_of(change)] = change
+        editor = plans[0].cases[0].scene.editor
+        try:
+            drafts = {
+                file: editor.rewritten(file, list(own.values())) for file, own in by_file.items()
+            }
+            return State(drafts := {**start.drafts, **drafts}, self.audit_of(drafts))
+        except CannotEditError as error:
+            return str(error)
+        except UnreadableError as error:
+            return f"the file could then not be read: {error}"
+
+    def sift(
+        self, start: State, kept: list[Plan], plans: list[Plan]
+    ) -> tuple[list[Plan], State | None]:
+        """Those `kept` with as many of `plans` as hold beside them, and the state if it is known.
+
+        All are tried at once, since nearly all hold. Where it is not plain which is to blame, each
+        half is tried in turn.
+        """
+        if not plans:
+            return kept, None
+        state, blamed = self.attempt(start, kept + plans), dict[Plan, str]()
+        reason = state if isinstance(state, str) else None
+        if isinstance(state, State):
+            new = {
+                i.object: f"it would bring {i.rule} on {i.object}"
+                for i in state.audit.worse_than(start.audit)
+            }
+            reason = next(iter(new.values()), None)
+            by_object = defaultdict(list)
+            for plan in plans:
+                for case in plan.cases:
+                    by_object[case.instance.object].append(plan)
+                if any(map(state.audit.still_has, plan.cases)):
+                    blamed[plan] = "the finding would stay"
+            blamed |= {
+                by_object[path][0]: why
+                for path, why in new.items()
+                if len(set(by_object[path])) == 1
+            }
+            if not (reason or blamed):
+                return kept + plans, state
+        if reason and len(plans) == 1:
+            blamed.setdefault(plans[0], reason)
+        for plan, why in blamed.items():
+            self.refuse(plan.cases, why)
+        if blamed:
+            return self.sift(start, kept, [plan for plan in plans if plan not in blamed])
+        kept, first = self.sift(start, kept, plans[: len(plans) // 2])
+        kept, second = self.sift(start, kept, plans[len(plans) // 2 :])
+        return kept, second or first
+
+    def note(self, plans: Sequence[Plan]) -> None:
+        by_scene: dict[Scene, list[Raised]] = defaultdict(list)
+        files = {}
+        for plan in plans:
+            for case in plan.cases:
+                by_scene[case.scene].append(case.raised)
+                files.update(
+                    {(e.entity.path, e.field): c.file for e, c in zip(edits_of(case), plan.changes)}
+                )
+        for finding in findings_of(by_scene.items(), self.settings):
+            assert finding.fix
+            finding.fix.edits = [
+                replace(e, file=files[e.object, e.field]) for e in finding.fix.edits
+            ]
+            self.repaired.append(finding)
+
+    def mend(self, state: State) -> State:
+        for _ in range(MAX_ROUNDS):
+            if not (cases := self.open_cases(state.audit)):
+                break
+            placer = Placer(state.audit.scenes, cases, self.may_write)
+            plans = placer.plans()
+            for case in (case for case in cases if case.identity in placer.refusals):
+                self.refuse([case], placer.refusals[case.identity])
+            kept, after = self.sift(state, [], plans)
+            self.note(kept)
+            state = after or state
+        return state
