@@ -145,7 +145,11 @@ def usd_cases():
     for name in [*usd.AXIS_FIELDS, *(f"drive:angular:physics:{key}" for key in usd.DRIVE_FIELDS)]:
         yield name, case("joint", f"float {name} = 7")
     for key in usd.PHYSX_AXIS_FIELDS:
-        yield key, case("joint", f"float physxJointAxis:angular:{key} = 7")
+        keys = {key, key.replace("dynamic", "static")}  # or else PhysX applies no friction
+        yield (
+            key,
+            case("joint", "\n".join(f"float physxJointAxis:angular:{k} = 7" for k in sorted(keys))),
+        )
     leader = "rel newton:mimicJoint = </robot/j>"
     servo = 'token mjc:biasType = "affine"\ndouble[] mjc:gainPrm = [5]\ndouble[] mjc:biasPrm = [0, {}, {}]'
     yield usd.GRAVITY, case("world", f"float {usd.GRAVITY} = 3")
@@ -349,13 +353,20 @@ def settings_of(path, profile=None):
     ]
 
 
+# At the sizes that these cases give them.
+FAR_BEYOND_TUNING = (
+    *(Quantity.STEP_RATE, Quantity.TOLERANCE, Quantity.SLEEP_ENERGY, Quantity.STABILIZATION_ENERGY),
+    *(Quantity.SLEEP_LINEAR_SPEED, Quantity.SLEEP_ANGULAR_SPEED),
+)
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_removing_a_field_is_a_difference_in_both_directions(write, name):
     suffix, without, written = CASES[name]
     paths = write(f"without{suffix}", without), write(f"with{suffix}", written)
     before, after = ({(s.parameter.quantity, s.value.si) for s in settings_of(p)} for p in paths)
     only_tunes = after - before and all(
-        quantity.definition.tuning and quantity is not Quantity.STEP_RATE
+        quantity.definition.tuning and quantity not in FAR_BEYOND_TUNING
         for quantity, _ in after - before
     )
     profile = "mujoco" if name == "usd ref" else None  # other engines count from the start pose

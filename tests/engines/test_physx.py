@@ -156,6 +156,9 @@ CASES = {
     "limit schema": Case("setting-ignored", "warning", arm(hinge("float limit:angular:physics:high = 10", apis="PhysicsLimitAPI:angular", limits="")), ARM, lambda r: r["joints"]["/R/j"][0] > 90),
     "break force": Case("setting-ignored", "warning", arm(BREAKS), arm(BREAKS, root=""), lambda r: moved(r)[2] > -1),
     "axis friction": Case("setting-ignored", "warning", arm(STUCK, root=""), arm(STUCK), swings),
+    "scene for Newton": Case("setting-ignored", "warning", *(loose(world="float physics:gravityMagnitude = 1.62", world_apis=f"NewtonSceneAPI {api}") for api in ("", "PhysxSceneAPI")), lambda r: moved(r, "a")[2] < -4),
+    "long gravity": Case("setting-ignored", "warning", *(loose(world=f"vector3f physics:gravityDirection = (0, 0, {z})") for z in (-1.5, -1)), lambda r: moved(r, "a")[2] < -7),
+    "no static effort": Case("setting-ignored", "warning", arm(STUCK.replace("staticFrictionEffort = 100", "staticFrictionEffort = 0")), arm(STUCK), swings),
     "no vendor schema": Case("setting-ignored", "warning", loose(NO_GRAVITY), loose(NO_GRAVITY, apis="PhysxRigidBodyAPI"), lambda r: not is_still(r, "a")),
     "dangling binding": Case("setting-ignored", "warning", bound(GRIP, target="gone"), bound(GRIP), friction_is(0.5)),
     "binding to a look": Case("setting-ignored", "warning", bound(apis=""), bound(GRIP), friction_is(0.5)),
@@ -207,7 +210,8 @@ def test_a_diff_sees_that_only_one_side_runs(write):
             f"{on_body}.usda", rig(body, hinge(base=None), root="ArticulationRoot" * (not on_body))
         )
 
-    assert loud(diff(marked(True), marked(False))) == ["fault-introduced"]
+    assert loud(diff(marked(True), marked(False))) == ["fault-introduced", "joint-changed"]
+    assert loud(diff(marked(False), marked(True))) == ["joint-changed"]
 
 
 def compare_bodies(run):

@@ -52,7 +52,7 @@ class RobotEditor(Editor):
             amounts |= {f"inertia/@{name}": entries[index] for name, index in ENTRIES.items()}
         edits = []
         for path, new in ((f"inertial/{p}", new) for p, new in amounts.items() if new is not None):
-            old = owner.origin.xpath(f"string({path})") or None
+            old = str(owner.origin.xpath(f"string({path})")) or None
             edits.append(Edit(owner, path, new, old))
         return [edit for edit in edits if not is_written(edit)]
 

@@ -8,11 +8,13 @@ from rigidlint.scene import (
     JointKind,
     Motion,
     Quantity,
+    ReadIssueKind,
     Setting,
     Trait,
     Value,
     first_value,
 )
+from rigidlint.scene.engines import PHYSX
 from rigidlint_adapters.common.frames import UNIT_VECTORS
 from rigidlint_adapters.common.mujoco_fields import UNLIMITED
 from rigidlint_adapters.common.parameters import EFFORT_LIMIT
@@ -61,6 +63,25 @@ def axis_fields(
     return {key: field for key, field in fields.items() if key in authored}
 
 
+def check_static_friction(attributes: Attributes, axis: Axis, prefix: str) -> None:
+    """The graph has one friction, so a higher static one stays unexamined."""
+    static, dynamic = (f"{prefix}{kind}FrictionEffort" for kind in ("static", "dynamic"))
+    sliding = next((s for s in axis.settings if s.value.field == dynamic), None)
+    if not sliding:
+        return
+    at_rest = attributes.get(static, float, 0.0)
+    if at_rest > sliding.value.written:
+        attributes.put_back(static)
+    elif at_rest < sliding.value.written:
+        axis.settings.remove(sliding)
+        axis.idle += (sliding,)
+        detail = f"{dynamic} is above the static one, so PhysX applies no friction."
+        remedy = f"write a {static} that is at least as high."
+        attributes.issues.add(
+            ReadIssueKind.NO_EFFECT, detail, remedy, dynamic, engines=(PHYSX,), shared_cause=remedy
+        )
+
+
 def read_axis(attributes: Attributes, name: str, motion: Motion, index: int) -> Axis:
     """`name` is the instance name of the axis's schemas, such as "angular" or "rotX"."""
     axis, units = Axis(motion, DIRECTIONS[index]), attributes.units
@@ -75,6 +96,8 @@ def read_axis(attributes: Attributes, name: str, motion: Motion, index: int) -> 
             factor = 1.0 if motion != "turn" else 1 / DEGREE  # per unit of inertia
         if value := attributes.number(key, factor):
             axis.settings.append(Setting(field.parameter, value))
+    if tuned:
+        check_static_friction(attributes, axis, f"physxJointAxis:{name}:")
     if accelerates:
         axis.settings.append(
             Setting(DRIVES_ACCELERATION, Value(True, f"drive:{name}:physics:type"))

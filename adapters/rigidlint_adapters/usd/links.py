@@ -1,6 +1,7 @@
 """What prims say about each other, which can be resolved only after the walk."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 from pxr import UsdGeom
@@ -12,6 +13,7 @@ from rigidlint.scene import (
     Collider,
     Entity,
     Joint,
+    Material,
     Reading,
     ReadIssue,
     ReadIssueKind,
@@ -46,6 +48,7 @@ from rigidlint_adapters.usd.transmissions import Transmissions
 from rigidlint_adapters.usd.unexamined import unexamined_of
 from rigidlint_adapters.usd.worlds import Options
 
+OWNER = "physics:simulationOwner"
 STORES = ("colliders", "meshes", "visuals", "Prototypes")  # as importers name them
 MUJOCO_JOINT_FIELDS = JOINT_FIELDS | EQUALITY_FIELDS
 SIDES = [
@@ -128,24 +131,20 @@ class Links:
         self.scene.unexamined += unexamined_of(attributes, entities, animated=self.animated)
 
     def note_owner(self, entity: Body | Collider, attributes: Attributes) -> None:
-        if len(owners := attributes.targets("physics:simulationOwner")) == 1:
+        if len(owners := attributes.targets(OWNER)) == 1:
             self.owned.append((entity, str(owners[0])))
         else:
-            attributes.put_back("physics:simulationOwner")
+            attributes.put_back(OWNER)
 
     def resolve(self) -> None:
         scene = self.scene
         self.bodies = {body.path: body for body in scene.bodies}
         self.add_unopened()
-        worlds = {world.path: world for world in scene.worlds}
-        for entity, owner in self.owned:
-            entity.world = worlds.get(owner)
-            if isinstance(entity, Body) and not entity.world:
-                self.add_ownerless(entity, owner)
+        self.assign_worlds()
         for pending in self.joints:
             self.add_joint(pending)
         self.joints.clear()
-        convert_gearings(scene.joints, self.units)
+        convert_gearings(scene.joints, self.units, is_physx=scene.read_as is PHYSX)
         if self.tendons or self.actuators:
             self.add_transmissions()
         switch_off(scene, self.options.flags_off)
@@ -166,21 +165,33 @@ class Links:
         scene.read_issues += unit_issues(self.stage, scene, self.units)
         scene.read_issues += instance_issues(self.stage)
 
-    def add_ownerless(self, body: Body, owner: str) -> None:
+    def assign_worlds(self) -> None:
+        scene, worlds = self.scene, {world.path: world for world in self.scene.worlds}
+        for entity, owner in self.owned:
+            entity.world = worlds.get(owner)
+            if not entity.world:
+                self.add_ownerless(entity, owner)
+        # Which of several scenes takes what names none is each engine's choice.
+        homes = [b.world for b in scene.bodies] + [c.world for c in scene.colliders if not c.body]
+        if len(worlds) > 1 and None in homes:
+            owned = ((entity, owner) for entity, owner in self.owned if entity.world)
+            scene.unexamined += (Unexamined(entity, OWNER, owner) for entity, owner in owned)
+
+    def add_ownerless(self, entity: Body | Collider, owner: str) -> None:
         detail = f"Its simulation owner {owner} is no PhysicsScene, so PhysX does not create it."
-        remedy, field = "name a physics scene, or none.", "physics:simulationOwner"
+        remedy = "name a physics scene, or none."
         self.scene.read_issues.append(
             ReadIssue(
                 ReadIssueKind.DROPPED,
-                body,
+                entity,
                 detail,
                 remedy,
-                field,
+                OWNER,
                 engines=(PHYSX,),
                 shared_cause=owner,
             )
         )
-        self.scene.unexamined.append(Unexamined(body, field, owner))
+        self.scene.unexamined.append(Unexamined(entity, OWNER, owner))
 
     def add_unopened(self) -> None:
         """What was to arrive at a prim may have defined it and anything below it."""
@@ -331,6 +342,19 @@ class Links:
             bound, _ = UsdShade.MaterialBindingAPI.ComputeBoundMaterials(prims, "physics")
             for collider, material in zip(colliders, bound):
                 collider.material = materials.get(material.GetPath())
+            self.bind_default_material(materials)
+
+    def bind_default_material(self, materials: Mapping[Any, Material]) -> None:
+        """PhysX gives a scene's own material to the colliders that have none."""
+        scene, field = self.scene, schema.PHYSICS_BINDING
+        for world in scene.worlds[:1]:
+            binding = world.origin.GetRelationship(field)
+            default = next(map(materials.get, binding.GetTargets()), None) if binding else None
+            if default and scene.read_as is PHYSX:
+                for collider in scene.colliders:
+                    collider.material = collider.material or default
+            elif default and not scene.read_as:
+                scene.unexamined.append(Unexamined(world, field, default.path, (default.path,)))
 
     def find_strays(self) -> None:
         default, scene = self.stage.GetDefaultPrim(), self.scene

@@ -72,11 +72,14 @@ def read_mimics(attributes: Attributes, joint: Joint) -> list[Mimic]:
     return found
 
 
-def convert_gearings(joints: list[Joint], units: Units) -> None:
-    """A gearing relates degrees and stage lengths, so from a hinge to a slider it has a unit."""
+def convert_gearings(joints: list[Joint], units: Units, *, is_physx: bool) -> None:
+    """A gearing relates degrees and stage lengths, so from a hinge to a slider it has a unit.
+
+    PhysX takes Newton's ratio in that way too, although Newton means radians.
+    """
     by_path = {joint.path: joint for joint in joints}
     for joint in joints:
-        for mimic in (mimic for mimic in joint.mimics if str(mimic.field).startswith("physx")):
+        for mimic in (m for m in joint.mimics if is_physx or str(m.field).startswith("physx")):
             if (leader := by_path.get(mimic.leader)) and leader.axes:
                 own, theirs = (coordinate_unit(units, j.axes[0].motion) for j in (joint, leader))
                 mimic.ratio *= own / theirs

@@ -294,6 +294,8 @@ class StageReader:
             self_collision=all(switches),
             settings=attributes.settings("physxArticulation:"),
         )
+        if engine is PHYSX and names == [SELF_COLLISION[1]] and not root.self_collision:
+            root.collision_caveat = f"It reads {names[0]} only if Newton's schemas are registered."
         if not attributes.flag(ARTICULATION_SWITCH, True):
             root.ignored_by = (PHYSX,)
             attributes.put_back(ARTICULATION_SWITCH)  # for `diff`

@@ -5,11 +5,13 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from msgspec.structs import replace
 
 from rigidlint.compare.catalogue import DIFF_RULES
+from rigidlint.compare.checks.articulations import compare_articulations
 from rigidlint.compare.checks.bodies import compare_kinds, compare_placement, compare_presence
 from rigidlint.compare.checks.colliders import compare_colliders
 from rigidlint.compare.checks.contacts import compare_contacts
 from rigidlint.compare.checks.explained import Explained
 from rigidlint.compare.checks.faults import introduced_faults, unread_content
+from rigidlint.compare.checks.forces import compare_body_forces
 from rigidlint.compare.checks.joints import JointComparison
 from rigidlint.compare.checks.masses import compare_masses
 from rigidlint.compare.checks.touching import TouchComparison
@@ -48,6 +50,8 @@ class Comparison:
             *of_joints,
             *compare_contacts(pairing, touching),
             *compare_worlds(pairing),
+            *compare_articulations(pairing),
+            *compare_body_forces(pairing),
         ]
         self.differences = [*examined, *compare_unexamined(pairing, examined)]
         self.attachments, self.contact_changes = joints.attachments, touching.listed

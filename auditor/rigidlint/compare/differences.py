@@ -14,6 +14,7 @@ from rigidlint.scene import Dialect, Engine, Entity, Quantity, Scene, Setting, V
 LENGTH_RATIOS = (100.0, 1000.0, 25.4, 1 / 0.0254, 2.54, 1 / 0.3048)
 MASS_RATIOS = (1000.0, 2.2046)
 CAUSE_TOLERANCE = 0.01
+CONTACT_PAIR = "contact-pair"
 
 HINTS = {
     "degrees-radians": "convert angles, and gains per angle, between degrees and radians.",
@@ -46,7 +47,7 @@ LABELS = {
     "range": "range from the start pose",
     "gap": "gap between its frames",
     "state": "starting state, counted from its pose",
-    "contact-pair": "contact with another body",
+    CONTACT_PAIR: "contact with another body",
     "gravity": "gravity, seen from the geometry",
     "down": "down, seen from the geometry",
     "falls": "feels gravity",

@@ -18,7 +18,7 @@ from rigidlint.physics.meshes import MeshStore
 from rigidlint.rules import Rule
 from rigidlint.rules.settings import RuleSettings
 from rigidlint.rules.shared import setting_lists
-from rigidlint.scene import Engine, Scene
+from rigidlint.scene import Engine, Scene, World
 from rigidlint.scene.engines import ENGINES
 
 
@@ -29,9 +29,14 @@ class Compared(Struct):
     engines: list[str] = []  # those that have a verdict of their own
 
 
-def vendor_fields(scene: Scene) -> set[str]:
+def engine_specifics(scene: Scene) -> set[Hashable]:
+    """What may make one engine read a scene otherwise than another does."""
     settings = (setting for _, own in setting_lists(scene) for setting in own)
-    return {setting.value.field for setting in settings if setting.parameter.engine}
+    return {
+        *(setting.value.field for setting in settings if setting.parameter.engine),
+        *(issue.detail for issue in scene.read_issues if isinstance(issue.entity, World)),
+        sum(not collider.material for collider in scene.colliders),  # each has its own friction
+    }
 
 
 def identity_of(finding: Finding) -> Hashable:
@@ -111,7 +116,7 @@ class EngineComparison(Struct, kw_only=True):
     def run(self, scenes: Sequence[Scene]) -> Compared:
         """Within one format, a change that any engine sees is a difference.
 
-        There the engines are asked only if a value may have moved to another vendor's attribute.
+        There the engines are asked only if the scenes differ in what is specific to some.
         """
         engines = list(dict.fromkeys(engine for scene in scenes for engine in scene.readings))
         if not engines:
@@ -119,7 +124,7 @@ class EngineComparison(Struct, kw_only=True):
         literal = None
         if scenes[0].dialect is scenes[1].dialect:
             literal = self.compare_as(scenes, None)
-            if vendor_fields(scenes[0]) == vendor_fields(scenes[1]):
+            if engine_specifics(scenes[0]) == engine_specifics(scenes[1]):
                 return literal
         results = {engine.key: self.compare_as(scenes, engine) for engine in engines}
         findings = where_each_holds({key: result.findings for key, result in results.items()})

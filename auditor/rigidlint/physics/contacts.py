@@ -15,8 +15,10 @@ def world_of(collider: Collider) -> World | None:
 class Contacts:
     """In one engine. With none, a pair touches only if it would under the most lenient reading."""
 
-    def __init__(self, arrays: SceneArrays, engine: Engine | None = None) -> None:
-        self.graph, self.engine = arrays.graph, engine
+    def __init__(
+        self, arrays: SceneArrays, engine: Engine | None = None, *, minds_caveats: bool = False
+    ) -> None:
+        self.graph, self.engine, self.minds_caveats = arrays.graph, engine, minds_caveats
         joints = [joint for joint in self.graph.joints if self.filters_its_pair(joint)]
         linking = [joint for joint in joints if None not in bodies_of(joint)]
         self.welds = (
@@ -77,8 +79,10 @@ class Contacts:
 
     def solo_tree(self, body: Node) -> Node:
         """The body's tree, if the bodies of that do not touch each other."""
-        articulation = self.graph.articulation_of(body)
-        return self.graph.trees[body] if articulation and not articulation.self_collision else None
+        root = self.graph.articulation_of(body)
+        if not root or root.self_collision or (self.minds_caveats and root.collision_caveat):
+            return None
+        return self.graph.trees[body]
 
     def allowed(self, first: Collider, second: Collider) -> bool:
         graph, worlds = self.graph, (world_of(first), world_of(second))

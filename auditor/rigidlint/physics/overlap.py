@@ -57,7 +57,8 @@ class OverlapSearch:
 
     @cached_property
     def contacts(self) -> list[Contacts]:
-        return [Contacts(self.arrays, engine) for engine in self.arrays.scene.engines or [None]]
+        engines = self.arrays.scene.engines or [None]
+        return [Contacts(self.arrays, engine, minds_caveats=True) for engine in engines]
 
     def floor(self, pairs: Array) -> Array:
         allowed = np.maximum(self.least_depth, self.least_share * self.size[pairs].min(axis=1))

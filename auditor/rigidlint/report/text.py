@@ -8,7 +8,7 @@ from textwrap import wrap
 from click import style
 from msgspec.structs import replace
 
-from rigidlint.compare.differences import HINTS
+from rigidlint.compare.differences import CONTACT_PAIR, HINTS
 from rigidlint.findings.records import Finding
 from rigidlint.findings.wording import plural
 from rigidlint.report.common import (
@@ -122,8 +122,13 @@ def difference_lines(alike: list[Finding], *, verbose: bool) -> Iterator[str]:
 def not_compared_lines(alike: list[Finding]) -> Iterator[str]:
     """There may be dozens, of which only the names matter."""
     yield f"  {label(alike[0])}"
+    yield from (f"    {escape_controls(f.message)}" for f in alike if f.key == CONTACT_PAIR)
     for file, in_source in (("source", True), ("converted", False)):
-        if names := dict.fromkeys(f.key for f in alike if f.key and bool(f.source) == in_source):
+        if names := dict.fromkeys(
+            f.key
+            for f in alike
+            if f.key not in (None, CONTACT_PAIR) and bool(f.source) == in_source
+        ):
             text = escape_controls(f"Not examined in the {file} file: {', '.join(names)}")
             yield from (
                 f"    {line}"

@@ -269,7 +269,8 @@ def bodies_overlap(
         is_inner = mechanism is physics.graph.mechanisms[second.body]
         hint = overlap_hint(physics, first, second)
         # The articulation that turns self-collision off may be in what was not read.
-        is_rootless = is_inner and not physics.graph.articulation_of(first.body)
+        root = physics.graph.articulation_of(first.body) if is_inner else None
+        is_rootless = is_inner and not root
         unread = [
             issue.entity
             for issue in unopened
@@ -279,7 +280,7 @@ def bodies_overlap(
         yield Fault(
             first.body or first,
             f"It starts {length(found)} inside {other.name}. {solver} will push them apart in "
-            "the first steps.",
+            f"the first steps. {root.collision_caveat if root else ''}".strip(),
             hint,
             severity="info" if is_inner and found < SLIGHT_SELF_OVERLAP else None,
             shared_cause=f"{path_of(mechanism)} in {hint if is_inner else other.path}"

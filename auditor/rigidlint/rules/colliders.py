@@ -244,16 +244,27 @@ def collider_unsupported(scene: Scene, physics: Physics) -> Faults:
 def collider_scale_nonuniform(
     scene: Scene, physics: Physics, *, tolerance: float = SCALE_TOLERANCE
 ) -> Faults:
-    """A sphere, capsule, cylinder or cone has a non-uniform world scale."""
+    """A sphere, capsule, cylinder or cone has a non-uniform world scale.
+
+    It is an info on a cylinder or a cone that stays round, which only validators refuse.
+    """
     scales = physics.solids.scale.tolist()
     for row, collider, shape in shaped(scene, *ROUND_KINDS):
         if max(scales[row]) - min(scales[row]) > tolerance * max(scales[row]):
             x_first = [scales[row][(axis - shape.axis - 1) % 3] for axis in range(3)]
+            stays_round = shape.kind in ("cylinder", "cone") and isclose(
+                *scales[row][:2], rel_tol=tolerance
+            )
+            outcome = (
+                "It stays round, but OpenUSD's validator refuses that."
+                if stays_round
+                else "Engines keep it round and take the largest scale across it, or refuse it."
+            )
             yield Fault(
                 collider,
-                f"This {shape.kind} has the world scale {number(x_first)}. Engines keep it round "
-                "and take the largest scale across it, or refuse it.",
+                f"This {shape.kind} has the world scale {number(x_first)}. {outcome}",
                 "scale it uniformly and set its radius and height, or use a convex mesh.",
+                severity="info" if stays_round else None,
             )
 
 

@@ -10,6 +10,7 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from rigidlint.results.reports import FileResult
+from rigidlint.run.parts import looks_like_a_layer
 
 Keys = Callable[[PurePath], Iterable[Hashable]]
 
@@ -20,6 +21,8 @@ def without_suffix(path: PurePath) -> PurePath:
 
 def folder_names(path: PurePath) -> Iterable[Hashable]:
     """Converters turn `arm.urdf` into `arm/anything.usda`, so the stem counts as a folder."""
+    if looks_like_a_layer(str(path), "."):  # all that is left of a conversion that failed
+        return []
     return [re.sub(r"\W", "_", part).casefold() for part in without_suffix(path).parts]
 
 
@@ -96,25 +99,37 @@ def pairs_by(
                 yield FilePair(first.path, second.path, guess)
 
 
-def pair_files(
-    folders: list[str], files: list[list[FileResult]], listed: list[FilePair]
+def pairs_in_order(
+    folders: list[str], files: list[list[FileResult]], listed: list[FilePair], *, nested: bool
 ) -> list[FilePair]:
-    """The `listed` pairs, and the other files by the strongest evidence that is left."""
+    """By the strongest evidence that is left. With `nested`, that is first a mirrored folder."""
     source, converted = both = list(map(Folder, folders, files))
     for side, folder in enumerate(both):
         taken = {pair.real_path(side) for pair in listed}
         folder.paired = {path for path in folder.relative if os.path.realpath(path) in taken}
     by = partial(pairs_by, source, converted)
+    mirrored = partial(by, as_file, as_folder, among=Folder.unpaired_assets)
     return [
-        *listed,
+        *(mirrored() if nested else ()),
         *by(lambda path: [path]),
         # One scene may have been written in several forms.
         *by(lambda path: [without_suffix(path)], several=True),
         *by(as_file),
-        *by(as_file, as_folder, among=Folder.unpaired_assets),
+        *mirrored(),
         *by(as_folder, as_file, among=Folder.unpaired_assets),
         *by(lambda path: as_folder(path) if path.parent.name else [], among=Folder.assets),
         *by(lambda path: [without_suffix(path).name.casefold()], guess="the file's name alone"),
         # A folder's name counts only if no other asset has it, paired or not.
         *by(folder_names, among=Folder.assets, guess="a folder's name alone"),
     ]
+
+
+def pair_files(
+    folders: list[str], files: list[list[FileResult]], listed: list[FilePair]
+) -> list[FilePair]:
+    """The `listed` pairs, and the other files in whichever layout explains more of them.
+
+    `arm/hand.usda` can come from `arm/hand.urdf`, or from an `arm.urdf` whose model is `hand`.
+    """
+    layouts = (pairs_in_order(folders, files, listed, nested=nested) for nested in (False, True))
+    return listed + max(layouts, key=lambda pairs: sum(not pair.guessed_by for pair in pairs))

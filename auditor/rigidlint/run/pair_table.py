@@ -28,7 +28,10 @@ def read_pairs(table: str, folders: Sequence[str]) -> list[FilePair]:
     pairs: list[FilePair] = []
     for number, line in enumerate(map(str.strip, lines), 1):
         delimiter = next((mark for mark in DELIMITERS if mark in line), ",")
-        row = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        try:
+            row = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        except csv.Error as error:
+            raise UsageError(f"{table}:{number}: {error}") from None
         cells = [cell.strip() for cell in row if cell.strip()]
         if not cells or line.startswith("#") or (not pairs and "." not in line):  # or a header
             continue
@@ -40,6 +43,8 @@ def read_pairs(table: str, folders: Sequence[str]) -> list[FilePair]:
             located(cell, [*folders[side : side + 1], os.path.dirname(table), ""])
             for side, cell in enumerate(cells)
         ]
+        if folders and found[0] == found[1] and folders[0] != folders[1]:
+            found[1] = None  # the table lies among the sources
         if None in found:
             raise UsageError(f"{table}:{number}: there is no file {cells[found.index(None)]}")
         pairs.append(FilePair(found[0], found[1]))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rigidlint.compare.catalogue import Tolerances
+from rigidlint.compare.catalogue import DIFF_RULES, Tolerances
 from rigidlint.config.plugins import check_rules
 from rigidlint.findings.builder import findings_by_origin
 from rigidlint.findings.records import Finding
@@ -245,10 +245,11 @@ class DiffTask(Task, kw_only=True):
         from rigidlint.compare.tolerated import renames, tolerated
 
         pairing, findings = compared.first.pairing, compared.findings
+        is_partial = not all(map(self.rules.wants, DIFF_RULES))
         result = PairResult(
             status="equivalent",
             renames=renames(compared.first),
-            tolerated=tolerated(compared.first),
+            tolerated=tolerated(compared.first) + ["some rules were left out"] * is_partial,
             contact_changes=compared.contact_changes,
         )
         if self.triangles:

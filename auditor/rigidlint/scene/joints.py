@@ -94,6 +94,7 @@ class Articulation(Entity, kw_only=True):
     root: Body | None = None  # where the mark is on a body itself
     parent: "Articulation | None" = None
     self_collision: bool = True
+    collision_caveat: str = ""  # in words: when its engine misses that self-collision is off
     ignored_by: Engines = ()
 
 

@@ -13,7 +13,7 @@ from rigidlint.compare.checks.settings import compare_settings
 from rigidlint.compare.differences import Difference, Differences, not_expressible
 from rigidlint.compare.match.partners import paired
 from rigidlint.findings.wording import number, quote
-from rigidlint.scene import Actuator, Entity, Joint, Parameter, Quantity, Setting, Value
+from rigidlint.scene import Actuator, Body, Entity, Joint, Parameter, Quantity, Setting, Value
 
 RULE = "drive-changed"
 IN_THE_DRIVE = (
@@ -40,6 +40,12 @@ def beyond_the_drive(actuator: Actuator) -> list[Value[object]]:
     return [
         setting.value for setting in actuator.settings if setting.parameter.quantity not in told
     ]
+
+
+def turns_about_own_axes(actuator: Actuator) -> bool:
+    """On a free body, the last three figures of a gear are a torque."""
+    is_own = isinstance(actuator.target, Body) and not actuator.amount(Quantity.IN_PARENT_FRAME)
+    return is_own and any(actuator.terms(Quantity.GEAR, 6)[3:])
 
 
 class ActuatorComparison:
@@ -103,6 +109,9 @@ class ActuatorComparison:
                 yield Difference(RULE, f"actuator-{key}", ours, theirs, values, note=note).after(
                     cause
                 )
+        if turns_about_own_axes(ours) and attachments.is_turned(ours.target, theirs.target):
+            note = f"It turns {theirs.target.name} about that body's own axes, which have changed."
+            yield Difference(RULE, "actuator-target", ours, theirs, note=note).after(cause)
         is_told = cause and in_the_drive(ours)
         if ours.enabled != theirs.enabled and not is_told:
             values = number(ours.enabled), number(theirs.enabled)

@@ -10,6 +10,7 @@ from rigidlint.compare.match.alignment import UNMOVED
 from rigidlint.compare.match.matching import WORLD
 from rigidlint.compare.match.pairing import Pairing
 from rigidlint.compare.match.partners import Partners
+from rigidlint.findings.wording import length
 from rigidlint.scene import Actuator, Array, Body, Entity, Joint, Site, Tendon
 from rigidlint.scene.poses import rotation_of
 
@@ -37,7 +38,7 @@ class Attachments:
         """-1 for a joint whose partner's axis points the other way."""
         return self.joints.get(ours, (ours, 1.0))[1] if isinstance(ours, Joint) else 1.0
 
-    def frame(self, site: Site, side: int) -> tuple[Array, Array]:
+    def frame(self, site: Site | Body, side: int) -> tuple[Array, Array]:
         """Its position and its rotation in the common frame."""
         alignment = UNMOVED if side else self.pairing.alignment
         rotation = alignment.rotation @ rotation_of(site.pose[:3, :3])
@@ -62,9 +63,17 @@ class Attachments:
             max(gaps) <= self.pairing.distance_at(ours.body) and (turn <= angle or not with_turn)
         )
 
+    def is_turned(self, ours: Entity, theirs: Entity) -> bool:
+        """Whether they are two bodies whose frames point different ways."""
+        if not (isinstance(ours, Body) and isinstance(theirs, Body)):
+            return False
+        turn = np.abs(self.frame(ours, 0)[1] - self.frame(theirs, 1)[1]).max()
+        return bool(turn > radians(self.pairing.tolerances.angle))
+
     def text(self, entity: Entity | None, side: int) -> str:
         if isinstance(entity, Site):
-            return f"{entity.name} at {point_text(self.frame(entity, side)[0])}"
+            size = f", of radius {length(radius_of(entity))}," if entity.shape else ""
+            return f"{entity.name}{size} at {point_text(self.frame(entity, side)[0])}"
         return entity.name if entity else "none"
 
 

@@ -20,6 +20,12 @@ from rigidlint.findings.wording import number
 from rigidlint.physics.drives import EFFECTS, effective
 from rigidlint.scene import Quantity, Setting, first_value
 
+SHARES = {
+    "stiffness-in-the-drive": [Quantity.STIFFNESS],
+    "damping-in-the-drive": [Quantity.DRIVE_DAMPING],
+}
+NO_CAP = 1e30  # exporters write the largest float
+
 
 class Change(NamedTuple):
     effect: str
@@ -59,6 +65,18 @@ def alike_damping(*both: list[Setting]) -> list[list[Setting]]:
     return [[s for s in own if s.parameter.quantity is not spare] for own in both]
 
 
+def sets_drive_apart(settings: list[Setting]) -> bool:
+    """Whether a drive aims at a speed, or can reach a cap that a passive effort does not have."""
+    cap, stiffness, damping, top_speed, target_speed = (
+        effective(settings, [quantity]).amount
+        for quantity in (
+            *(Quantity.MAX_FORCE, Quantity.STIFFNESS, Quantity.DRIVE_DAMPING),
+            *(Quantity.SPEED_LIMIT, Quantity.TARGET_VELOCITY),
+        )
+    )
+    return bool(target_speed or (cap < NO_CAP and (stiffness or damping * top_speed > cap)))
+
+
 class DriveComparison:
     def __init__(self, pairing: Pairing, ours: Freedom, theirs: Freedom, *, flipped: bool) -> None:
         self.pairing, self.joints, self.motion = (
@@ -80,17 +98,27 @@ class DriveComparison:
         for effect, quantities in EFFECTS.items():
             if not stated.isdisjoint(quantities) and (found := self.compare(effect, quantities)):
                 yield found
+        self.compare_shares()
         for cause, changes in self.changes.items():
             effects, befores, afters, fields = zip(*changes)
             values = "; ".join(befores), "; ".join(afters)
             found = Difference(
                 "drive-changed", "+".join(effects), *self.joints, values, cause, fields=fields[0]
             )
-            quantities = [quantity for effect in effects for quantity in EFFECTS[effect]]
+            quantities = [quantity for effect in effects for quantity in (EFFECTS | SHARES)[effect]]
             found = with_ignored(found, self.pairing.converted.scene, self.ignored, quantities)
             if found.note and self.is_outside:
                 found.note += " To it, this joint is outside any articulation."
             yield found
+
+    def compare_shares(self) -> None:
+        """A joint's damper or spring is no drive's gain if the drive is capped or has a speed."""
+        told = {change.effect for changes in self.changes.values() for change in changes}
+        if not any(map(sets_drive_apart, self.settings)) or "effort-limit" in told:
+            return
+        for share, (quantity,) in SHARES.items():
+            if share.removesuffix("-in-the-drive") not in told:
+                self.compare(share, [quantity])
 
     def compare(self, effect: str, quantities: list[Quantity]) -> Difference | None:
         """Notes a changed amount in `changes`, and returns what else there is to say."""

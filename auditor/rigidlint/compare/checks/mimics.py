@@ -59,7 +59,8 @@ def compare_mimics(pairing: Pairing, partners: Partners) -> Differences:
                 differ(*pair, pairing.tolerances.drive) for pair in zip(ours.terms, theirs.terms)
             ):
                 continue
-            cause = "degrees-radians" if is_angle_mixup(ours.terms[0], theirs.terms[0]) else None
+            is_mixup = any(map(is_angle_mixup, ours.terms[:2], theirs.terms[:2]))
+            cause = "degrees-radians" if is_mixup else None
         if pairing.has_place_for(Quantity.MIMIC_RATIO):
             values = str(ours or "none"), str(theirs or "none")
             yield Difference("drive-changed", "mimic", *joints, values, cause)

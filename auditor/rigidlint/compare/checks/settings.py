@@ -30,6 +30,16 @@ COMPARED_ELSEWHERE = frozenset(
 # Beyond these, a solver's settings change the motion, and not just how closely it is found.
 STEP_CHANGE = 0.05  # relative. A rate that is rounded to whole steps is off by less
 TOO_FEW_ITERATIONS = 2
+# Within these, in SI, a setting only tunes. Beyond them, what is still moving falls asleep, an
+# overlap lasts for a visible time, or the solver stops far from the answer.
+TUNING_RANGES = {
+    Quantity.SLEEP_ENERGY: (0, 0.01),
+    Quantity.STABILIZATION_ENERGY: (0, 0.01),
+    Quantity.SLEEP_LINEAR_SPEED: (0, 0.15),
+    Quantity.SLEEP_ANGULAR_SPEED: (0, 0.15),
+    Quantity.DEPENETRATION_SPEED: (1, inf),
+    Quantity.TOLERANCE: (0, 1e-3),
+}
 TOLERANCES = {"contact-changed": "contact", "world-changed": "world"}  # or else that of drives
 Holders = Sequence[Sequence[Setting]]  # the settings of each of several things
 
@@ -82,7 +92,7 @@ def same_values(
 
 def values_text(values: list[Value[Any]], quantity: Quantity) -> str:
     if quantity.definition.topic == "material":
-        texts = [number(value.si) for value in values]
+        texts = [number(v.si) if v.si or v.field or v.authored else "left out" for v in values]
     else:
         texts = [quote(value) if value.field else "left out" for value in values]
     distinct = list(dict.fromkeys(texts))
@@ -103,6 +113,9 @@ def changes_motion(quantity: Quantity, before: list[Value[Any]], after: list[Val
     """For a setting that tunes a solver."""
     if quantity is Quantity.STEP_RATE:
         return abs(after[0].si - before[0].si) > STEP_CHANGE * before[0].si
+    if quantity in TUNING_RANGES:
+        low, high = TUNING_RANGES[quantity]
+        return any(value.si < low or value.si > high for value in (*before, *after))
     return quantity is Quantity.ITERATIONS and 0 <= after[0].si <= TOO_FEW_ITERATIONS < before[0].si
 
 
@@ -131,7 +144,10 @@ def changed_quantity(
     )
     engines = [side.scene.engine for side in pairing.scenes]
     what = quantity.replace("-", " ") if definition.topic == "material" else str(ours)
-    if not pairing.has_place_for(quantity):
+    is_lost_in_engine = all(engines) and definition.topic == "body" and not definition.tuning
+    if not (
+        pairing.has_place_for(quantity) or (is_lost_in_engine and pairing.converted.scene.read_as)
+    ):
         found = not_expressible(pairing.converted.dialect, quantity, what, *subjects)
     elif not (ours or pairing.same_format) and definition.tuning:
         return None  # a converter may tune the solver of an engine that the source does not know

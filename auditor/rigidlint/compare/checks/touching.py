@@ -7,7 +7,7 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from rigidlint.compare.checks.explained import Explained
-from rigidlint.compare.differences import Difference, Differences, not_expressible
+from rigidlint.compare.differences import CONTACT_PAIR, Difference, Differences, not_expressible
 from rigidlint.compare.match.pairing import Pairing
 from rigidlint.compare.records import ContactChange
 from rigidlint.findings.wording import length, number
@@ -18,7 +18,7 @@ from rigidlint.scene import Collider, Entity, Quantity
 MAX_TRIES = 1_000_000  # pairs of collider sets. A robot has a few thousand
 MAX_CHANGES = 20_000
 LEAST_DEPTH = 0.001  # metres; meshes that only touch overlap by less
-RULE, KEY = "contact-changed", "contact-pair"
+RULE, KEY = "contact-changed", CONTACT_PAIR
 Sides = tuple[list[Collider], list[Collider]]  # the colliders of one set, in each scene
 
 
@@ -162,8 +162,9 @@ class TouchComparison:
         yield from sorted(map(self.judge, by_bodies.values()), key=lambda d: "inside" not in d.note)
         if next(candidates, None):
             note = f"Who may touch whom differs in too many pairs: {len(by_bodies):,} were judged."
+            scene, hint = pairing.converted.scene, "correct those, and compare again."
             yield Difference(
-                "not-compared", KEY, None, pairing.converted.scene, note=note, incomplete=True
+                "not-compared", KEY, None, scene, note=note, hint=hint, incomplete=True
             )
         yield from self.compare_outsiders()
 

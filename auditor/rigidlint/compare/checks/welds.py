@@ -1,17 +1,21 @@
 """Comparing fixed joints: which bodies they hold together, and how well."""
 
 from collections import defaultdict
+from itertools import filterfalse
 from math import degrees, inf, radians
+
+import numpy as np
 
 from rigidlint.compare.checks.explained import Explained
 from rigidlint.compare.checks.freedoms import Gap
 from rigidlint.compare.checks.settings import compare_settings
 from rigidlint.compare.differences import Difference, Differences, differ
+from rigidlint.compare.match.alignment import UNMOVED
 from rigidlint.compare.match.pairing import Pairing
-from rigidlint.compare.match.scenes import Group
+from rigidlint.compare.match.scenes import Group, GroupedScene
 from rigidlint.findings.wording import length, number
 from rigidlint.physics.graph import is_weld
-from rigidlint.scene import Joint, Quantity
+from rigidlint.scene import Array, Joint, Quantity, Trait
 
 COSINE_ROUNDING = 1e-4  # an angle found from a float32 cosine is no finer than this
 
@@ -38,14 +42,48 @@ def welds_by_match(pairing: Pairing, number: int) -> dict[int, list[Joint]]:
     return found
 
 
+def pulling(side: GroupedScene, welds: list[Joint]) -> list[Joint]:
+    """Without an articulation's mount, since engines leave its base where it stands."""
+
+    def is_mount(weld: Joint) -> bool:
+        root = side.graph.articulation_of(weld.bodies[0])
+        is_pulled = root and root.root and side.scene.is_read_with(Trait.PULLS_MARKED_BASE)
+        return bool(root and len(weld.bodies) == 1 and not (weld.closes_loop or is_pulled))
+
+    return list(filterfalse(is_mount, welds))
+
+
 def worst_gap(pairing: Pairing, number: int, welds: list[Joint]) -> Gap:
-    """An articulation's joint to the world has none: engines leave its base where it stands."""
-    physics, scale = pairing.scenes[number].physics, 1.0 if number else pairing.alignment.scale
-    holding = [
-        j for j in welds if len(j.bodies) == 2 or not physics.graph.articulation_of(j.bodies[0])
-    ]
-    gaps, turns = (column[physics.rows(holding)].max(initial=0) for column in physics.frames.gaps)
+    side, scale = pairing.scenes[number], 1.0 if number else pairing.alignment.scale
+    rows = side.physics.rows(pulling(side, welds))
+    gaps, turns = (column[rows].max(initial=0) for column in side.physics.frames.gaps)
     return gaps * scale, turns
+
+
+def total_pull(pairing: Pairing, number: int, welds: list[Joint]) -> tuple[Array, Array]:
+    """The shifts and the turns that would close these welds, each summed in the common frame."""
+    side, alignment = pairing.scenes[number], UNMOVED if number else pairing.alignment
+    frames, shift, turn = side.physics.frames, np.zeros(3), np.zeros((3, 3))
+    for weld in pulling(side, welds):
+        row, fixed = side.physics.row[weld], int(weld.ends[1].body is None)
+        anchors, rotations = frames.anchors[row], alignment.rotation @ frames.rotations[row]
+        shift += alignment.scale * alignment.rotation @ (anchors[fixed] - anchors[1 - fixed])
+        turn += rotations[fixed] @ rotations[1 - fixed].T - np.eye(3)
+    return shift, turn
+
+
+def changed_pull(pairing: Pairing, ours: list[Joint], theirs: list[Joint]) -> Difference | None:
+    """Gaps of one size may still point different ways."""
+    source, converted = next(iter(ours), None), theirs[0]
+    gaps = worst_gap(pairing, 0, ours), worst_gap(pairing, 1, theirs)
+    found = changed_gap(pairing, *gaps, source, converted)
+    if found or not changed_gap(pairing, (0, 0), gaps[1], source, converted):
+        return found
+    before, after = total_pull(pairing, 0, ours), total_pull(pairing, 1, theirs)
+    miss = float(np.linalg.norm(after[0] - before[0])), float(np.abs(after[1] - before[1]).max())
+    if found := changed_gap(pairing, (0, 0), miss, source, converted):
+        found.values, found.note = None, "The gap between its frames points another way."
+    return found
 
 
 def can_move(groups: list[Group]) -> bool:
@@ -61,10 +99,9 @@ def compare_welds(pairing: Pairing, explained: Explained, swapped: set[int]) -> 
             continue
         source, converted = next(iter(ours), None), next(iter(theirs), None)
         if len(match.source) == len(match.converted) == 1:
-            if converted:
-                gaps = worst_gap(pairing, 0, ours), worst_gap(pairing, 1, theirs)
-                if gap := changed_gap(pairing, *gaps, source, converted):
-                    yield gap.after(explained.moved.get(index))
+            if theirs and (gap := changed_pull(pairing, ours, theirs)):
+                yield gap.after(explained.moved.get(index))
+            yield from compare_rigidity(pairing, ours, theirs)
             yield from compare_strength(pairing, ours, theirs)
             if source and converted:
                 holders = [[weld.settings for weld in own] for own in (ours, theirs)]
@@ -81,6 +118,17 @@ def compare_welds(pairing: Pairing, explained: Explained, swapped: set[int]) -> 
             yield Difference(
                 "joint-added", "joint", match.source[-1].lead, held, ("none", "a weld")
             )
+
+
+def compare_rigidity(pairing: Pairing, ours: list[Joint], theirs: list[Joint]) -> Differences:
+    """A weld that is kept out of its articulation can give way and break."""
+    before, after = ([weld for weld in own if weld.closes_loop] for own in (ours, theirs))
+    if pairing.same_format and ours and theirs and bool(before) != bool(after):
+        joints, values = (
+            ((before or ours)[0], (after or theirs)[0]),
+            (number(not before), number(not after)),
+        )
+        yield Difference("joint-changed", "in-an-articulation", *joints, values, once=True)
 
 
 def compare_strength(pairing: Pairing, ours: list[Joint], theirs: list[Joint]) -> Differences:

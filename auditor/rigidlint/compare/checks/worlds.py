@@ -16,7 +16,7 @@ from rigidlint.compare.differences import (
 from rigidlint.compare.match.pairing import Pairing
 from rigidlint.compare.match.scenes import GroupedScene
 from rigidlint.findings.wording import number
-from rigidlint.scene import Articulation, Quantity, Value, World
+from rigidlint.scene import Quantity, Value, World
 from rigidlint.scene.poses import unit
 
 
@@ -71,51 +71,6 @@ def compare_gravity(pairing: Pairing, ours: World, theirs: World) -> Differences
         )
 
 
-def compare_falling(pairing: Pairing, index: int) -> Differences:
-    before, after = (
-        " and ".join(
-            sorted(
-                {
-                    number(bool(body.amount(Quantity.FALLS)))
-                    for body in members[index]
-                    if side.physics.mass_of(body)
-                }
-            )
-        )
-        for side, members in zip(pairing.scenes, pairing.members)
-    )
-    if before and after and before != after and not pairing.is_fixed(index):
-        yield Difference("world-changed", Quantity.FALLS, *pairing.leads(index), (before, after))
-
-
-def articulations_by_match(pairing: Pairing, side: GroupedScene) -> dict[int, Articulation]:
-    """Each match's articulation, if it has one."""
-    found = ((body, side.graph.articulation_of(body)) for body in side.scene.bodies)
-    return {
-        pairing.number[body]: root for body, root in found if root and pairing.number[body] >= 0
-    }
-
-
-def compare_articulations(pairing: Pairing) -> Differences:
-    if any(root.settings for side in pairing.scenes for root in side.scene.articulations):
-        ours, theirs = (articulations_by_match(pairing, side) for side in pairing.scenes)
-        for pair in dict.fromkeys(
-            (ours[index], theirs[index]) for index in ours if index in theirs
-        ):
-            yield from compare_settings(pairing, "world-changed", pair)
-
-
-def compare_body_settings(pairing: Pairing, index: int) -> Differences:
-    """Of the bodies that stand for a match, and of the welded ones that kept their names."""
-    ours, theirs = (members[index] for members in pairing.members)
-    by_name = {body.name: body for body in theirs}
-    namesakes = [(body, by_name[body.name]) for body in ours if body.name in by_name]
-    leads = [] if any(ours[0] is first for first, _ in namesakes) else [pairing.leads(index)]
-    for pair in (*leads, *namesakes):
-        yield from compare_settings(pairing, "world-changed", pair)
-    yield from compare_falling(pairing, index)
-
-
 def compare_worlds(pairing: Pairing) -> Differences:
     source, converted = pairing.scenes
     if source.scene.worlds or converted.scene.worlds:
@@ -128,7 +83,3 @@ def compare_worlds(pairing: Pairing) -> Differences:
     ):
         values = number(down), number(converted.down)
         yield Difference("world-changed", "down", source.scene, converted.scene, values, "up-axis")
-    yield from compare_articulations(pairing)
-    for index, members in enumerate(zip(*pairing.members)):
-        if any(body.settings or body.idle for bodies in members for body in bodies):
-            yield from compare_body_settings(pairing, index)
