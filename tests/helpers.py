@@ -29,6 +29,10 @@ def diff(source, converted, **options):
     return pair
 
 
+def fix(*sources, **options):
+    return rigidlint.fix(*sources, **HERE | options)
+
+
 def loud(result):
     """The rules of the errors and warnings."""
     return sorted(f.rule for f in result.findings if f.severity != "info")

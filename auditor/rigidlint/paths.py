@@ -35,7 +35,7 @@ def same_file(first: str, second: str) -> bool:
 
 
 def write_atomically(path: str, data: bytes) -> None:
-    """The file is either as it was or whole, and keeps its permissions. Raises `OSError`."""
+    """The file is either as it was or whole, and keeps its owner and mode. Raises `OSError`."""
     target = os.path.realpath(path)
     with tempfile.TemporaryDirectory(dir=os.path.dirname(target), prefix=".rigidlint") as folder:
         with open(draft := os.path.join(folder, "draft"), "wb") as file:
@@ -43,5 +43,8 @@ def write_atomically(path: str, data: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         with suppress(FileNotFoundError):
+            status = os.stat(target)
+            with suppress(PermissionError, AttributeError):  # not for everyone, nor on Windows
+                os.chown(draft, status.st_uid, status.st_gid)
             shutil.copymode(target, draft)
         os.replace(draft, target)

@@ -1,7 +1,9 @@
 """PhysX misbehaves as each finding says, and runs its sound twin, about which we say nothing."""
 
+import shutil
 from typing import NamedTuple
 
+import mujoco
 import numpy as np
 import pytest
 import trimesh
@@ -26,7 +28,7 @@ from rigs import (
 )
 
 import rigidlint
-from helpers import at, audit, diff, loud, mesh, prim
+from helpers import at, audit, diff, fix, loud, mesh, prim
 from rigidlint.physics import Physics
 
 
@@ -262,6 +264,28 @@ def test_the_offset_of_a_mimic(tmp_path):
     (mimic,) = rigidlint.load(run["path"]).joints[-1].mimics
     leader, led = (np.radians(run["joints"][f"/R/{name}"][0]) for name in "jk")
     assert led == pytest.approx(mimic.offset + mimic.ratio * leader, abs=1e-3)
+
+
+def test_the_repaired_allegro_hand_runs(corpus, tmp_path):
+    for side in ("source", "converted"):
+        shutil.copytree(
+            corpus / "conversions" / side / "allegro",
+            tmp_path / side,
+            copy_function=shutil.copyfile,
+        )
+    (robot,), (asset,) = tmp_path.glob("source/*/*.urdf"), tmp_path.glob("converted/*.usda")
+
+    def in_mujoco():
+        text = robot.read_text().replace("package://allegro_hand_description", str(robot.parent))
+        return mujoco.MjModel.from_xml_string(text)
+
+    with pytest.raises(ValueError, match="inertia"):
+        in_mujoco()
+    assert fix(tmp_path, unsafe=True, write=True).ok
+    (run,) = in_physx([asset])
+    assert in_mujoco().nv == len(run["joints"]) == 16
+    assert np.isfinite(list(run["joints"].values())).all()
+    assert not logs("ERROR")(run)
 
 
 def test_real_assets_weigh_and_move_as_in_physx(corpus):

@@ -75,6 +75,8 @@ class Elements:
             return Value(numbers, field)
         meant = meant_numbers(text, count)
         repair = own_repair(field, meant, text) if meant else None
+        if len(numbers) == count + 1 and numbers[-1] in (0, 1):
+            repair = own_repair(field, numbers[:-1], text, assuming="its last figure is spare")
         wanted = "a number" if count == 1 else f"{count} numbers"
         detail = f"{field} = {text[:60]!r} is not {wanted}."
         self.issues.add(

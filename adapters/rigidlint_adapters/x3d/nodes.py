@@ -52,7 +52,7 @@ class Locator:
         self.ordinals: dict[Document, dict[Element, int]] = {}
 
     def ordinal(self, document: Document, element: Element) -> int | None:
-        """Tells elements apart, alike in every run, where the encoding gives them no lines."""
+        """Tells elements apart, alike in every run."""
         if document not in self.ordinals:
             elements = [document.root]
             for parent in elements:
@@ -74,5 +74,4 @@ class Locator:
                 self.lines[path] = decode(unpacked(self.reading.read_bytes(path))).split("\n")
             line = line_within_tag(self.lines[path], line, element.tag, field)
         # Instances of one prototype share its elements, and so do Inlines of one file.
-        site = id(element) if line else self.ordinal(origin.document, element)
-        return Location(path, line, str(site))
+        return Location(path, line, str(self.ordinal(origin.document, element)))

@@ -9,6 +9,7 @@ from rigidlint.physics.mass_properties import stated_tensors
 from rigidlint.scene import Array, Inertial, Vector
 
 Flaw = Literal["not finite", "asymmetric", "not positive", "triangle"]
+THICKNESS = 0.01  # keeps a repaired tensor clear of a flat plate's, which rounding could break
 
 
 def conflicting_tensors(inertials: Sequence[Inertial], tolerance: float) -> list[int]:
@@ -40,3 +41,14 @@ def flaws_among(tensors: Array, tolerance: float) -> Iterator[tuple[int, Flaw, V
     for index in np.flatnonzero(np.any(list(flaws.values()), axis=0)):
         flaw = next(flaw for flaw, holds in flaws.items() if holds[index])
         yield int(index), flaw, tuple(moments[index].tolist())
+
+
+def nearest_solid(inertial: Inertial) -> Array | None:
+    """An impossible tensor with its largest moment cut, and without its products if need be."""
+    (tensor,) = stated_tensors([inertial])
+    for kept in (tensor, np.diag(tensor.diagonal())) if np.isfinite(tensor).all() else ():
+        moments, axes = np.linalg.eigh((kept + kept.T) / 2)
+        if moments[0] > 0:
+            moments[2] = min(moments[2], moments[1] + moments[0] * (1 - THICKNESS))
+            return axes * moments @ axes.T
+    return None

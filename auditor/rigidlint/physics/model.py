@@ -46,6 +46,7 @@ class Physics(SceneArrays):
         return joints.closing_frame(self.frames, self.row[joint], joint.ends[side], side)
 
     flawed_tensors = staticmethod(inertia.flawed_tensors)
+    nearest_solid = staticmethod(inertia.nearest_solid)
     conflicting_tensors = staticmethod(inertia.conflicting_tensors)
 
     def limit_range(self, axis: Axis) -> tuple[float, float]:

@@ -32,8 +32,12 @@ class Case(NamedTuple):
         return Instance(self.raised.rule, self.raised.fault.entity.path, self.raised.fault.field)
 
     @property
+    def worded(self) -> Hashable:
+        return self.instance, self.raised.fault.message
+
+    @property
     def identity(self) -> Hashable:
-        return self.scene.variant, self.instance, self.raised.fault.message
+        return self.scene.variant, self.worded
 
 
 class Audit:
@@ -50,11 +54,12 @@ class Audit:
         return (Case(scene, raised) for scene, faults in self.variants for raised in faults)
 
     @cached_property
-    def ranks(self) -> dict[Instance, int]:
-        """The worst severity of each fault, also of those that only follow from others."""
-        found: dict[Instance, int] = {}
+    def ranks(self) -> dict[Hashable, int]:
+        """The worst severity of each fault. One that may follow from another has its words too."""
+        found: dict[Hashable, int] = {}
         for case in self.cases():
-            found[case.instance] = max(found.get(case.instance, 0), RANK[case.raised.severity])
+            key = case.worded if case.raised.follows else case.instance
+            found[key] = max(found.get(key, 0), RANK[case.raised.severity])
         return found
 
     @cached_property
@@ -65,5 +70,19 @@ class Audit:
         return (case.scene.variant, case.instance) in self.present
 
     def worse_than(self, earlier: "Audit") -> list[Instance]:
-        """Its errors and warnings that are new, or have become more severe."""
-        return [i for i, rank in self.ranks.items() if rank > earlier.ranks.get(i, RANK["info"])]
+        """Its errors and warnings that are new, or have become more severe.
+
+        One that was hidden behind another counts as new, unless it is still just as it was.
+        """
+
+        def known_rank(case: Case) -> int:
+            keys = case.instance, case.worded
+            return max(RANK["info"], *(earlier.ranks.get(key, 0) for key in keys))
+
+        hidden = {case.instance for case in earlier.cases() if case.raised.follows}
+        return [
+            case.instance
+            for case in self.cases()
+            if RANK[case.raised.severity] > known_rank(case)
+            if not (case.raised.follows and case.instance in hidden)
+        ]

@@ -11,9 +11,19 @@ from msgspec import Struct
 from rigidlint.paths import lies_in, write_atomically
 
 
+class Touch(Struct, frozen=True):
+    """An edit as any asset that uses its file can recognise it."""
+
+    kind: str  # of the entity
+    site: str  # its `Location`, as text
+    field: str
+    effect: str
+
+
 class Draft(Struct):
     before: bytes | None  # None for a new file
     after: bytes
+    touches: list[Touch] = []
 
 
 def stored(path: str) -> bytes | None:

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from rigidlint.findings.builder import Raised
 from rigidlint.findings.records import Finding
 from rigidlint.repair.audits import Audit, Case, Instance
-from rigidlint.repair.placing import Placer, Plan, edits_of, identity_of
+from rigidlint.repair.files import Draft, Touch
+from rigidlint.repair.placing import Placer, Plan, edits_of, identity_of, touch_of
 from rigidlint.rules.engine import findings_of
 from rigidlint.rules.settings import RuleSettings
 from rigidlint.scene import Scene, UnreadableError
@@ -36,6 +37,7 @@ class Mender(Struct, kw_only=True):
     settings: RuleSettings
     unsafe: bool
     repaired: list[Finding] = []
+    touches: dict[str, list[Touch]] = {}  # by file
     refusals: dict[Hashable, str] = {}  # by the identity of a case
     reasons: dict[Instance, str] = {}  # the same, for the report
 
@@ -137,15 +139,24 @@ class Mender(Struct, kw_only=True):
         for plan in plans:
             for case in plan.cases:
                 by_scene[case.scene].append(case.raised)
-                files.update(
-                    {(e.entity.path, e.field): c.file for e, c in zip(edits_of(case), plan.changes)}
-                )
+                for edit, change in zip(edits_of(case), plan.changes):
+                    files[edit.entity.path, edit.field] = change.file
+                    self.touches.setdefault(change.file, []).append(touch_of(case.scene, edit))
         for finding in findings_of(by_scene.items(), self.settings):
             assert finding.fix
             finding.fix.edits = [
                 replace(e, file=files[e.object, e.field]) for e in finding.fix.edits
             ]
             self.repaired.append(finding)
+
+    def with_given(self, start: State, given: Mapping[str, Draft]) -> State:
+        """With other assets' repairs of the files that this one uses, if they are right for it."""
+        placer = Placer(start.audit.scenes, list(start.audit.cases()), self.may_write)
+        if not all(placer.suits_all(touch) for draft in given.values() for touch in draft.touches):
+            return start
+        drafts = {file: draft.after for file, draft in given.items()}
+        audit = self.audit_of(drafts)
+        return start if audit.worse_than(start.audit) else State(drafts, audit)
 
     def mend(self, state: State) -> State:
         for _ in range(MAX_ROUNDS):

@@ -1,5 +1,6 @@
 """Finding where the edits of repairs belong: where a value was authored, unless others share it."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
@@ -7,7 +8,8 @@ from functools import cache
 from msgspec import Struct
 
 from rigidlint.repair.audits import Case
-from rigidlint.scene import Edit, Entity, Location, Scene
+from rigidlint.repair.files import Touch
+from rigidlint.scene import Edit, Entity, Scene
 from rigidlint.scene.edits import CannotEditError, Change, Scope
 
 User = tuple[str | None, str]  # a variant, and an object's path
@@ -24,8 +26,19 @@ def edits_of(case: Case) -> Sequence[Edit]:
     return case.raised.fault.repair.edits if case.raised.fault.repair else ()
 
 
-def effect_of(edit: Edit) -> Hashable:
-    return edit.field, edit.action, repr(edit.new), edit.old if edit.action == "drop" else None
+def effect_of(edit: Edit) -> str:
+    return repr((edit.field, edit.action, edit.new, edit.old if edit.action == "drop" else None))
+
+
+def site_of(scene: Scene, entity: Entity, field: str) -> str:
+    """Where a value is authored: the same through any asset."""
+    place = scene.locate(entity, field)
+    return f"{place.file and os.path.realpath(place.file)}:{place.line}:{place.site}"
+
+
+def touch_of(scene: Scene, edit: Edit) -> Touch:
+    site = site_of(scene, edit.entity, edit.field)
+    return Touch(type(edit.entity).__name__, site, edit.field, effect_of(edit))
 
 
 def identity_of(change: Change) -> Hashable:
@@ -50,19 +63,25 @@ class Placer:
                 self.agreeing[effect_of(edit)].add((case.scene.variant, edit.entity.path))
         self.refusals: dict[Hashable, str] = {}  # by the identity of a case
 
-    def find_users(self, kind: type, field: str) -> dict[Location, set[User]]:
+    def find_users(self, kind: str, field: str) -> dict[str, set[User]]:
         found = defaultdict(set)
         for scene in self.scenes:
-            for entity in (entity for entity in entities_of(scene) if type(entity) is kind):
-                found[scene.locate(entity, field)].add((scene.variant, entity.path))
+            for entity in (e for e in entities_of(scene) if type(e).__name__ == kind):
+                found[site_of(scene, entity, field)].add((scene.variant, entity.path))
         return found
 
+    def suits_all(self, touch: Touch) -> bool:
+        """Whether every object that has a value from that place needs this very edit."""
+        users = self.users_by_site(touch.kind, touch.field).get(touch.site, set())
+        return users <= self.agreeing[touch.effect]
+
     def scope_of(self, scene: Scene, edit: Edit) -> Scope:
-        site = scene.locate(edit.entity, edit.field)
-        users = self.users_by_site(type(edit.entity), edit.field).get(site, set())
-        agreeing = self.agreeing[effect_of(edit)]
+        touch = touch_of(scene, edit)
+        agreeing = self.agreeing[touch.effect]
         is_general = all((other.variant, edit.entity.path) in agreeing for other in self.scenes)
-        return Scope(self.may_write, is_shared=not users <= agreeing, is_for_variant=not is_general)
+        return Scope(
+            self.may_write, is_shared=not self.suits_all(touch), is_for_variant=not is_general
+        )
 
     def plans(self) -> list[Plan]:
         """Copies that need the same changes are one plan. Of two that clash, one has to wait."""

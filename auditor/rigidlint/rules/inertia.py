@@ -10,7 +10,11 @@ from rigidlint.findings.faults import Fault, Faults
 from rigidlint.findings.wording import length, names_of, number, plural, quote
 from rigidlint.rules.examples import LINK, PARTS, usd, usd_adding, x3d_adding
 from rigidlint.rules.mass import MASS_IN_DOUBT, inertials, mass_rule
-from rigidlint.rules.mass_repairs import center_from_shape, inertia_from_shape
+from rigidlint.rules.mass_repairs import (
+    center_from_shape,
+    inertia_from_shape,
+    inertia_made_possible,
+)
 from rigidlint.rules.shared import breaking
 from rigidlint.scene import Body, Entity, Repair, Scene, Trait, Value, Vector, set_value
 
@@ -117,6 +121,7 @@ def inertia_invalid(
         if isinstance(owner, Body):
             found, mass = suggested.get(owner), physics.mass_of(owner)
             repair = inertia_from_shape(scene, owner, mass, found)
+        repair = repair or inertia_made_possible(scene, physics, owner)
         hint = suggestion(found, mass) + likely_slip(flaw, moments)
         is_absorbed = (
             flaw in FLAWS

@@ -22,6 +22,7 @@ from rigidlint.rules.examples import (
 from rigidlint.rules.rule import rule
 from rigidlint.rules.shared import assuming, breaking, out_of_range, reported
 from rigidlint.scene import (
+    Axis,
     Entity,
     Joint,
     Quantity,
@@ -196,6 +197,18 @@ def joint_axis_invalid(
                 yield Fault(joint, message, hint, second, "warning")
 
 
+def limits_in_order(
+    scene: Scene, joint: Joint, axis: Axis, limits: tuple[float, float], start: float
+) -> Repair:
+    """They are swapped, unless only a changed sign lets the joint start within them."""
+    lower, upper = limits
+    signed = (-lower, upper) if upper > 0 else (lower, -upper)
+    has_start = scene.dialect.has_start_pose and lower * upper > 0
+    if has_start and signed[0] <= start <= signed[1] and not upper <= start <= lower:
+        return Repair(scene.editor.limits(joint, axis, *signed), "one has the wrong sign")
+    return Repair(scene.editor.limits(joint, axis, upper, lower), "the two have changed places")
+
+
 @joint_rule(
     "error",
     usd_adding(HINGE, "float physics:lowerLimit = %\nfloat physics:upperLimit = 45", "90", "-90"),
@@ -208,10 +221,11 @@ def joint_limits_inverted(scene: Scene, physics: Physics) -> Faults:
     In URDF and on an X3D slider that removes the stops, and is a warning. On a USD LimitAPI it
     means locked, and is fine.
     """
-    for joint, axis in physics.frames.axes:
+    for row, (joint, axis) in enumerate(physics.frames.axes):
         if axis.lower and axis.upper and axis.lower.si > axis.upper.si:
             free = physics.limit_range(axis) == (-inf, inf)
-            swapped = scene.editor.limits(joint, axis, axis.upper.si, axis.lower.si)
+            start = float(physics.frames.coordinate[row])
+            repair = limits_in_order(scene, joint, axis, (axis.lower.si, axis.upper.si), start)
             outcome = "it has no stops" if free else "engines lock it, free it or refuse it"
             yield Fault(
                 joint,
@@ -219,9 +233,7 @@ def joint_limits_inverted(scene: Scene, physics: Physics) -> Faults:
                 "swap the two.",
                 max(axis.lower, axis.upper, key=lambda value: (value.driven, value.authored)),
                 "warning" if free else None,
-                repair=None
-                if free and axis.upper.si == NO_STOPS
-                else Repair(swapped, "the two have changed places"),
+                repair=None if free and axis.upper.si == NO_STOPS else repair,
             )
 
 

@@ -26,6 +26,14 @@ def inertia_from_shape(
     return Repair(edits, f"its mass fills its {found.source} evenly")
 
 
+def inertia_made_possible(scene: Scene, physics: Physics, owner: Body | Collider) -> Repair | None:
+    """For where there is no shape to go by."""
+    tensor = physics.nearest_solid(owner.inertial) if owner.inertial else None
+    if tensor is None:
+        return None
+    return Repair(scene.editor.mass(owner, inertia=tensor), "a possible tensor close to it will do")
+
+
 def center_from_shape(scene: Scene, body: Body, found: Suggestion | None) -> Repair | None:
     if not found:
         return None
@@ -65,7 +73,7 @@ def mass_in_kilograms(scene: Scene, physics: Physics, body: Body, volume: float)
     """The inertia is scaled too, if it fits the body's shape better so."""
     mass, stated, (low, high) = physics.mass_of(body), body.inertial, USUAL_DENSITIES
     factor = next((f for f in MASS_UNITS if low <= f * mass / volume <= high), None)
-    if not (factor and stated.mass):
+    if not (factor and stated.mass) or mass == 1:  # a placeholder, in whatever unit
         return None
     tensor = None
     if stated.inertia and stated.inertia.authored and (found := physics.suggest([body]).get(body)):

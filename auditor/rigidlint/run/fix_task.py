@@ -31,7 +31,7 @@ class FixTask(SurveyTask, kw_only=True):
     roots: tuple[str, ...]  # the real paths that were given
     waivers: tuple[Waiver, ...]
     config_path: str | None
-    given: dict[str, bytes] = {}  # what other assets of the run make of files that this one uses
+    given: dict[str, Draft] = {}  # what other assets of the run make of files that this one uses
     frozen: tuple[str, ...] = ()  # the files that it must not change itself
 
     def audit_of(
@@ -57,12 +57,10 @@ class FixTask(SurveyTask, kw_only=True):
 
         task, blank = self.with_overlay(reading) if self.overlay else (self, {})
         audit_of = partial(task.audit_of, reading, MeshStore())
-        state = first = State(blank, audit_of(blank))
-        roots = (
-            task.roots
-            if task.source == self.source or os.path.realpath(self.source) in reading.layers
-            else ()
-        )
+        first = State(blank, audit_of(blank))
+        # An overlay of that name may lie over another asset, such as a.usd beside a.usdz.
+        is_own = task.source == self.source or os.path.realpath(self.source) in reading.layers
+        roots = task.roots if is_own else ()
         mender = Mender(
             audit_of=audit_of,
             shown_among=self.shown_among,
@@ -70,9 +68,7 @@ class FixTask(SurveyTask, kw_only=True):
             settings=self.rules,
             unsafe=self.unsafe,
         )
-        if self.given and not (audit := audit_of(self.given)).worse_than(first.audit):
-            state = State(self.given, audit)
-        state = mender.mend(state)
+        state = mender.mend(mender.with_given(first, self.given) if self.given else first)
         outcome = self.outcome_of(first.audit)
         assert outcome.file
         outcome.file.findings = mender.with_refusals(mender.findings(first.audit))
@@ -80,7 +76,8 @@ class FixTask(SurveyTask, kw_only=True):
             outcome.file.repaired = mender.repaired
             outcome.remaining = mender.with_refusals(mender.findings(state.audit))
             outcome.drafts = {
-                file: Draft(stored(file), data) for file, data in state.drafts.items()
+                file: Draft(stored(file), data, mender.touches.get(file, []))
+                for file, data in state.drafts.items()
             }
             if any(stamp(path) != seen for path, seen in reading.dependencies.items()):
                 return self.failure("it, or a file that it uses, changed while it was read")

@@ -1,5 +1,6 @@
 """Repairing a set of files: agreeing on the files that several assets use, and writing them."""
 
+import gc
 import os
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ from rigidlint.config.lookup import Configs
 from rigidlint.config.plugins import check_rules
 from rigidlint.errors import UsageError
 from rigidlint.paths import absolute, shown_path
-from rigidlint.repair.files import as_diff, write_all
+from rigidlint.repair.files import Draft, as_diff, write_all
 from rigidlint.results.baseline import BaselineFiles
 from rigidlint.results.reports import FileChange, FixReport
 from rigidlint.results.verdicts import Judge
@@ -33,7 +34,7 @@ class Fixer(Struct, kw_only=True):
     overlay: bool
     paths: dict[str, str]  # as the user would write them
     outcomes: dict[str, Outcome] = {}
-    given: dict[str, bytes] = {}
+    given: dict[str, Draft] = {}
     frozen: set[str] = set()
 
     def task(self, path: str) -> FixTask:
@@ -69,7 +70,7 @@ class Fixer(Struct, kw_only=True):
         }
 
     def agree(self, assets: Sequence[str]) -> None:
-        """An asset's repair of its own file stands if it harms none of its users.
+        """An asset's repair of its own file stands if it is right for all its users.
 
         Any other file that is in dispute stays as it is, and its users override it where they can.
         """
@@ -78,7 +79,7 @@ class Fixer(Struct, kw_only=True):
             for file, users in disputed.items():
                 own = self.outcomes[file].drafts.get(file) if file in users else None
                 if own and file not in self.given and not self.overlay:
-                    self.given[file] = own.after
+                    self.given[file] = own
                     again.update(set(users) - {file})
                 else:
                     self.given.pop(file, None)
@@ -138,6 +139,7 @@ def fix_sources(
     for result in report.files:
         if result.status != "part":
             carry_out(fixer.outcomes[os.path.realpath(result.path)], report, paths)
+    gc.collect()  # or a layer that was read in this process would stay open, as it was
     for result in report.files:
         judge.settle(result, configs.for_source(result.path))
     judge.finish()
