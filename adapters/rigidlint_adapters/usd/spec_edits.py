@@ -65,7 +65,8 @@ def edit_property(spec: Any, target: Target, edit: Edit) -> None:
     else:
         variability = Sdf.VariabilityUniform if target.is_uniform else Sdf.VariabilityVarying
         found = found or Sdf.AttributeSpec(spec, edit.field, target.type_name, variability)
-        found.SetInfo("typeName", str(target.type_name))
+        if edit.action == "retype":
+            found.SetInfo("typeName", str(target.type_name))
         found.default = target.value
 
 

@@ -1,6 +1,6 @@
 """One reading of an asset with all its variants, and what every rule says of it."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -55,11 +55,14 @@ class Audit:
 
     @cached_property
     def ranks(self) -> dict[Hashable, int]:
-        """The worst severity of each fault. One that may follow from another has its words too."""
+        """The worst severity of each fault that stands alone, or by its words behind an error."""
         found: dict[Hashable, int] = {}
+        errors = {case.raised.rule for case in self.cases() if case.raised.severity == "error"}
         for case in self.cases():
-            key = case.worded if case.raised.follows else case.instance
-            found[key] = max(found.get(key, 0), RANK[case.raised.severity])
+            causes = case.raised.follows
+            if not causes or any(cause.rule in errors for cause in causes):
+                key = case.worded if causes else case.instance
+                found[key] = max(found.get(key, 0), RANK[case.raised.severity])
         return found
 
     @cached_property
@@ -69,10 +72,13 @@ class Audit:
     def still_has(self, case: Case) -> bool:
         return (case.scene.variant, case.instance) in self.present
 
-    def worse_than(self, earlier: "Audit") -> list[Instance]:
+    def worse_than(
+        self, earlier: "Audit", is_offered: Callable[[Case], bool] = lambda case: False
+    ) -> list[Instance]:
         """Its errors and warnings that are new, or have become more severe.
 
-        One that was hidden behind another counts as new, unless it is still just as it was.
+        One that was hidden counts as new, unless it is still hidden, has a repair that `is_offered`
+        next, or is just as it was behind an error.
         """
 
         def known_rank(case: Case) -> int:
@@ -84,5 +90,5 @@ class Audit:
             case.instance
             for case in self.cases()
             if RANK[case.raised.severity] > known_rank(case)
-            if not (case.raised.follows and case.instance in hidden)
+            if not (case.instance in hidden and (case.raised.follows or is_offered(case)))
         ]

@@ -62,15 +62,16 @@ class Mender(Struct, kw_only=True):
         for case in cases:
             self.refusals[case.identity] = self.reasons[case.instance] = reason
 
+    def is_offered(self, case: Case) -> bool:
+        repair, is_wanted = case.raised.fault.repair, self.settings.wants(case.raised.rule)
+        return bool(
+            is_wanted and repair and repair.edits and (self.unsafe or not repair.assumption)
+        )
+
     def open_cases(self, audit: Audit) -> list[Case]:
         """A fault that only follows from another waits until that one is gone."""
         offered = [
-            case
-            for case in audit.cases()
-            if (repair := case.raised.fault.repair)
-            and repair.edits
-            and (self.unsafe or not repair.assumption)
-            if self.settings.wants(case.raised.rule) and case.identity not in self.refusals
+            c for c in audit.cases() if self.is_offered(c) and c.identity not in self.refusals
         ]
         findings = self.shown_among(self.findings(audit)) if offered else []
         shown = {instance for finding in findings for instance in instances_of(finding)}
@@ -107,7 +108,7 @@ class Mender(Struct, kw_only=True):
         if isinstance(state, State):
             new = {
                 i.object: f"it would bring {i.rule} on {i.object}"
-                for i in state.audit.worse_than(start.audit)
+                for i in state.audit.worse_than(start.audit, self.is_offered)
             }
             reason = next(iter(new.values()), None)
             by_object = defaultdict(list)
@@ -159,8 +160,14 @@ class Mender(Struct, kw_only=True):
         return start if audit.worse_than(start.audit) else State(drafts, audit)
 
     def mend(self, state: State) -> State:
+        """Until nothing is left that holds, so that a second run has nothing to do."""
+        retried = state
         for _ in range(MAX_ROUNDS):
-            if not (cases := self.open_cases(state.audit)):
+            cases = self.open_cases(state.audit)
+            if not cases and self.refusals and state is not retried:
+                self.refusals, retried = {}, state  # they may hold beside what was repaired since
+                cases = self.open_cases(state.audit)
+            if not cases:
                 break
             placer = Placer(state.audit.scenes, cases, self.may_write)
             plans = placer.plans()

@@ -12,6 +12,8 @@ from rigidlint.findings.faults import Fault, Faults
 from rigidlint.findings.wording import number, quote
 from rigidlint.rules.examples import LINK, mjcf, urdf, usd, x3d
 from rigidlint.rules.mass_repairs import (
+    AIR,
+    OSMIUM,
     USUAL_DENSITIES,
     WATER,
     center_from_shape,
@@ -29,8 +31,6 @@ if TYPE_CHECKING:
 
 mass_rule = partial(rule, family="mass")
 
-OSMIUM = 22_600.0  # kg/m³, the densest element
-AIR = 1.2  # kg/m³
 PLACEHOLDER = 0.003**3  # m³. Such a primitive only marks a link between two joints
 MESH_SCALES = (0.001, 0.01, 1000.0, 100.0)  # millimetres or centimetres, for metres
 # The usual advice of 10:1 fires on 24 of 32 real robots, and 1000:1 on none.

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from rigidlint.physics import Physics
     from rigidlint.physics.suggestions import Suggestion
 
+OSMIUM = 22_600.0  # kg/m³, the densest element
+AIR = 1.2  # kg/m³
 WATER = 1000.0  # kg/m³
 USUAL_DENSITIES = (100.0, 10_000.0)  # of a hull: from a thin shell to solid steel
 MASS_UNITS = {0.001: "grams", 1000.0: "tonnes"}
@@ -86,8 +88,14 @@ def mass_in_kilograms(scene: Scene, physics: Physics, body: Body, volume: float)
     return Repair(edits, f"its mass was written in {MASS_UNITS[factor]}")
 
 
-def mass_written_out(scene: Scene, physics: Physics, body: Body, *, is_suspect: bool) -> Repair:
+def mass_written_out(
+    scene: Scene, physics: Physics, body: Body, *, is_suspect: bool
+) -> Repair | None:
     """It is safe where every engine derives this very mass."""
+    inertials = filter(None, (body.inertial, *(collider.inertial for collider in body.colliders)))
+    stated = (inertial.density for inertial in inertials)
+    if any(density and not AIR <= density.si <= OSMIUM for density in stated):
+        return None
     meshes = [c for c in body.colliders if c.shape and c.shape.mesh]
     is_disputed = not all(collider.enabled for collider in body.colliders) or any(
         not physics.solids.measures[physics.row[c]].convex
