@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from rigidlint.version import __version__
 
 if TYPE_CHECKING:
-    from rigidlint.api import audit, diff, fix, load
+    from rigidlint.api import audit, diff, fix, load, simulate
     from rigidlint.errors import UsageError
     from rigidlint.findings.faults import Fault
     from rigidlint.findings.records import Finding
@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 __all__ = [
     "DiffReport", "Edit", "Fault", "Finding", "FixReport", "Repair", "Report", "Scene",
     "UnreadableError", "UsageError", "__version__", "audit", "diff", "fix", "load", "rule",
-    "set_value",
+    "set_value", "simulate",
 ]  # fmt: skip
 
 # Imported on first use: each worker process imports this package, and needs little of it.
 _HOMES = {
-    **dict.fromkeys(("audit", "diff", "fix", "load"), "api"),
+    **dict.fromkeys(("audit", "diff", "fix", "load", "simulate"), "api"),
     **dict.fromkeys(("DiffReport", "FixReport", "Report"), "results.reports"),
     "Fault": "findings.faults",
     "Finding": "findings.records",

@@ -16,6 +16,7 @@ from rigidlint.run.auditing import audit_sources
 from rigidlint.run.diffing import diff_sources
 from rigidlint.run.fixing import fix_sources
 from rigidlint.run.runner import DEFAULT_TIMEOUT, Runner
+from rigidlint.run.simulating import simulate_sources
 from rigidlint.run.sources import format_for, read_scenes
 from rigidlint.run.variants import Offered, pinned, require_offered
 from rigidlint.scene import Reading, Scene, UnreadableError
@@ -151,6 +152,18 @@ def fix(
         raise TypeError("only files can be repaired, and not objects in memory")
     return fix_sources(
         list(map(str, paths)), *prepare(options), unsafe=unsafe, write=write, overlay=overlay
+    )
+
+
+def simulate(
+    source: object,
+    *more: object,
+    variants: Mapping[str, str] | None = None,
+    **options: Unpack[RunOptions],
+) -> Report:
+    """Try in an engine whatever `audit` takes."""
+    return simulate_sources(
+        _sources(source, more), *prepare(options), variants=dict(variants or {})
     )
 
 

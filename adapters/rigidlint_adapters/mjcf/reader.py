@@ -25,7 +25,9 @@ from rigidlint.scene import (
     Value,
     World,
 )
+from rigidlint.scene.engines import MUJOCO
 from rigidlint.scene.poses import pose, quaternion_matrix
+from rigidlint.scene.setups import NativeModel
 from rigidlint_adapters.common.actuators import add_drives
 from rigidlint_adapters.common.mujoco_fields import FLAG_FIELDS, OPTION_FIELDS, stated
 from rigidlint_adapters.common.switches import SWITCHES, drop_unused_softness, switch_off
@@ -85,6 +87,8 @@ class ModelReader:
         add_drives(scene)
         scene.keyframes = list(keyframes(compiled, scene))
         scene.read_issues += self.weighed_looks()
+        rows = {e: row for (tag, row), e in compiled.entities.items() if tag in ("body", "joint")}
+        scene.native[MUJOCO] = NativeModel(self.spec, model, rows)
         scene.unexamined = Leftovers(compiled).collect()
         return scene
 

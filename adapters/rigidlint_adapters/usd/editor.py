@@ -30,7 +30,7 @@ from rigidlint.scene.poses import matrix_quaternion, principal_axes, quaternion_
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Units, core_definitions
 from rigidlint_adapters.usd.colliders import APPROXIMATION, APPROXIMATIONS
-from rigidlint_adapters.usd.layers import TEXT_MARK, layer_of, open_layer, quietly
+from rigidlint_adapters.usd.layers import TEXT_MARK, layer_of, layer_over, open_layer, quietly
 from rigidlint_adapters.usd.locations import authoring_spec
 from rigidlint_adapters.usd.spec_edits import SCHEMAS, Target, carry_out, schema_lists
 from rigidlint_adapters.usd.text_edits import LayerText
@@ -242,13 +242,9 @@ def spliced(data: bytes, edited: Any, changes: Sequence[Change]) -> bytes:
 
 
 def overlay(path: str) -> tuple[str, bytes]:
-    """Stage metadata counts only in the root layer, so it is repeated. An overlay is its own."""
+    """The path of an asset's overlay, and that layer while it is empty. An overlay is its own."""
     if path.endswith(FIXED):
         return path, b""
-    name, layer = Path(path), Sdf.Layer.CreateAnonymous(".usda")
     with quietly():
-        asset = open_layer(path, {})
-    for key in set(asset.pseudoRoot.ListInfoKeys()) - {"subLayers", "subLayerOffsets"}:
-        layer.pseudoRoot.SetInfo(key, asset.pseudoRoot.GetInfo(key))
-    layer.subLayerPaths.append(f"./{name.name}")
-    return str(name.with_suffix(FIXED)), layer.ExportToString().encode()
+        layer = layer_over(open_layer(path, {}), f"./{Path(path).name}")
+    return str(Path(path).with_suffix(FIXED)), layer.ExportToString().encode()

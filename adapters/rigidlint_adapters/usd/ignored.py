@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterator
 from functools import cache
+from math import inf
 from typing import Any
 
 from pxr import Sdf
@@ -15,6 +16,7 @@ from rigidlint_adapters.usd.traversal import schemas_of
 
 GAIN = re.compile(r"drive:(\w+):physics:(stiffness|damping)")
 LIMIT = re.compile(r"limit:(\w+):physics:(low|high)")
+SWING_LIMIT = re.compile(r"limit:rot[YZ]:physics:(low|high)")
 SOFT_LIMIT = re.compile(r"physxLimit:\w+:(stiffness|damping|restitution)")
 AXIS_FRICTION = re.compile(r"physxJointAxis:\w+:\w*Friction\w*")
 DRIVE_AXES = {"hinge": "angular", "slider": "linear"}
@@ -75,7 +77,12 @@ def features_of(attributes: Attributes, joint: Joint) -> list[Feature]:
         [name for name in matching(pattern, attributes.authored) if is_above_zero(attributes, name)]
         for pattern in (SOFT_LIMIT, AXIS_FRICTION)
     )
+    swings = matching(SWING_LIMIT, attributes.authored) if joint.kind == "generic" else []
+    too_wide = [
+        n for n in swings if isinstance(end := attributes.peek(n), float) and 180 <= abs(end) < inf
+    ]
     return [
+        *(Feature(name, True) for name in too_wide[:1]),
         *(Feature(name, False) for name in breaks[:1]),
         *[Feature("physics:collisionEnabled", False)] * joint.collides,
         *(Feature(name, False, is_tuning=True) for name in soft[:1]),

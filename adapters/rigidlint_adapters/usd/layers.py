@@ -56,6 +56,17 @@ def layer_of(data: bytes, arguments: dict[str, str] | None = None) -> Iterator[A
         yield open_layer(str(path), arguments or {})
 
 
+def layer_over(root: Any, path: str, content: Any = None) -> Any:
+    """A new root over `path`. Only a root's stage metadata counts, so it repeats that of `root`."""
+    layer = Sdf.Layer.CreateAnonymous(".usda")
+    if content:
+        layer.TransferContent(content)
+    for key in set(root.pseudoRoot.ListInfoKeys()) - {"subLayers", "subLayerOffsets"}:
+        layer.pseudoRoot.SetInfo(key, root.pseudoRoot.GetInfo(key))
+    layer.subLayerPaths.append(path)
+    return layer
+
+
 def explain_failure(path: str, diagnostics: str) -> str:
     head, suffix = head_of(path), Path(path).suffix.lower()
     if head.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

@@ -41,6 +41,7 @@ from rigidlint_adapters.usd.physics_names import EXAMINED_TYPES, ROLES
 from rigidlint_adapters.usd.placement import Placement
 from rigidlint_adapters.usd.readers import set_aside_ignored
 from rigidlint_adapters.usd.shapes import SHAPE_TYPES
+from rigidlint_adapters.usd.staging import Staging
 from rigidlint_adapters.usd.texts import shapes_text
 from rigidlint_adapters.usd.traversal import (
     IN_PROTOTYPE,
@@ -89,6 +90,7 @@ class StageReader:
             visuals=lambda body: self.geometry.visuals(body, self.contexts[body]),
         )
         self.scene.editor = StageEditor(stage, self.scene, self.units, reading)
+        self.scene.native[PHYSX] = Staging(stage, self.scene, self.units).write
         self.animated = any(layer.ListAllTimeSamples() for layer in stage.GetUsedLayers())
         self.links = Links(
             self.scene, stage, self.placement, self.units, reading, animated=self.animated
@@ -127,8 +129,10 @@ class StageReader:
                 context = attributes.context
             elif self.animated:
                 self.scene.unexamined += carrying_motion(attributes)
-            if context.group and kind in SHAPE_TYPES and (doubles or schema.COLLISION not in apis):
-                self.add_to_group(attributes, context.group)
+            if (group := context.group) and kind in SHAPE_TYPES:
+                is_doubled = doubles and prim.GetParent() == group.pattern.origin
+                if is_doubled or schema.COLLISION not in apis:
+                    self.add_to_group(attributes, group)
             if schema.PHYSICS_BINDING in attributes.authored:
                 self.links.bindings.append(attributes)
             if kind == "PointInstancer":

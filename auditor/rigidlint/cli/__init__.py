@@ -12,6 +12,7 @@ from rigidlint.cli.fix import fix
 from rigidlint.cli.inspect import inspect
 from rigidlint.cli.output import say
 from rigidlint.cli.rules import rules
+from rigidlint.cli.simulate import simulate
 from rigidlint.errors import PluginError, UsageError
 from rigidlint.version import __version__
 
@@ -29,7 +30,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[check, fix, diff, inspect, rules],
+    commands=[check, fix, simulate, diff, inspect, rules],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="rigidlint")

@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -162,7 +161,7 @@ def running(options: dict[str, Any]) -> Iterator[tuple[Configs, Runner, Baseline
     if os.path.isfile(output := options["output"] or ""):
         refuse_if_precious(output)
         refuse_if_input(output, named[1:])
-        runner.on_read = partial(refuse_if_input, output)
+        runner.observers = (lambda outcome: refuse_if_input(output, outcome.used),)
     if sys.stderr and sys.stderr.isatty():
         from rigidlint.cli.progress import progress_bar
 

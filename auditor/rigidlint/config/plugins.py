@@ -9,6 +9,7 @@ from typing import Any
 
 from rigidlint.compare.catalogue import DIFF_RULES
 from rigidlint.errors import PluginError, unknown
+from rigidlint.rules import trials
 from rigidlint.rules.catalogue import MODULES
 from rigidlint.rules.rule import Description, Rule
 from rigidlint.scene import Format
@@ -48,8 +49,13 @@ def check_rules() -> dict[str, Rule]:
     return rules_in([*MODULES, *load_plugins("rigidlint.rules")])
 
 
+@cache
+def trial_rules() -> dict[str, Rule]:
+    return rules_in([trials])
+
+
 def all_rules() -> dict[str, Description]:
-    return {**check_rules(), **DIFF_RULES}
+    return {**check_rules(), **DIFF_RULES, **trial_rules()}
 
 
 def rule_names(selectors: Iterable[str]) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from rigidlint.compare.catalogue import DIFF_RULES
 from rigidlint.config.options import Options, Overrides
-from rigidlint.config.plugins import check_rules, rule_names
+from rigidlint.config.plugins import check_rules, rule_names, trial_rules
 from rigidlint.errors import UsageError, unknown
 from rigidlint.rules.catalogue import PROFILES
 from rigidlint.rules.settings import RuleSettings
@@ -37,13 +37,14 @@ class Config:
         for selector in sorted(options.severities, key=lambda key: -len(rule_names([key]))):
             severities.update(dict.fromkeys(rule_names([selector]), options.severities[selector]))
         for name, given in options.options.items():
-            if name not in check_rules():
-                raise unknown("rule", name, check_rules())
-            for key in given.keys() - check_rules()[name].options.keys():
-                raise unknown(f"option of {name}", key, check_rules()[name].options)
+            if name not in (known := check_rules() | trial_rules()):
+                raise unknown("rule", name, known)
+            for key in given.keys() - known[name].options.keys():
+                raise unknown(f"option of {name}", key, known[name].options)
         selected = rule_names(options.select) if options.select is not None else None
-        if selected and DIFF_RULES.keys().isdisjoint(selected):
-            selected += tuple(DIFF_RULES)  # a file that speaks only of `check` leaves `diff` whole
+        for names in (DIFF_RULES, trial_rules()):  # a file that speaks only of `check` leaves these
+            if selected and set(names).isdisjoint(selected):
+                selected += tuple(names)
         ignored = set(rule_names(options.ignore))
         if overrides.select is not None:  # as in ruff, a selection starts afresh
             selected = rule_names(overrides.select)

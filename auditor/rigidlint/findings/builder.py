@@ -71,6 +71,7 @@ def build_finding(scene: Scene, raised: Raised, severities: Mapping[str, Severit
         follows=follows,
         site="" if where.line else where.site,
         holds_anywhere=holds_anywhere,
+        explained_by=fault.explained_by,
     )
 
 

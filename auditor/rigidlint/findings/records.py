@@ -71,6 +71,7 @@ class Finding(Struct, kw_only=True, gc=False):
     site: str = ""  # where it is authored within its file, for a file without lines
     holds_anywhere: bool = False  # no file that adds to this one could put it right
     fix: Fix | None = None
+    explained_by: str | None = None  # in `simulate`: the rule of `check` that finds the cause
     # Only in a diff:
     cause: str | None = None
     source: Place | None = None

@@ -1,5 +1,6 @@
 """Each joint's two frames, and how far it stands from closed along each freedom."""
 
+from copy import copy
 from functools import cached_property
 from math import inf, pi
 
@@ -48,9 +49,22 @@ class Frames:
         self.row = np.repeat(np.arange(len(scene.joints)), [len(j.axes) for j in scene.joints])
         self.local = unit(np.reshape([axis.direction.si for _, axis in self.axes], (-1, 3)))
         self.motion = np.array([axis.motion for _, axis in self.axes], str)
+        self._relate()
+
+    def _relate(self) -> None:
         inverse = self.rotations[:, 0].mT
         self.offset = apply(inverse, self.anchors[:, 1] - self.anchors[:, 0])
         self.relative = inverse @ self.rotations[:, 1]
+
+    def carried(self, motions: Array) -> "Frames":
+        """The same, once the two sides of each joint have made these motions (joints, 2, 4, 4)."""
+        moved = copy(self)
+        for derived in ("direction", "coordinate", "gaps"):
+            vars(moved).pop(derived, None)
+        moved.anchors = motions[..., :3, 3] + apply(motions[..., :3, :3], self.anchors)
+        moved.rotations = motions[..., :3, :3] @ self.rotations
+        moved._relate()
+        return moved
 
     @cached_property
     def direction(self) -> Array:

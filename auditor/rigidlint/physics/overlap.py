@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +13,12 @@ from rigidlint.physics.contacts import Contacts, world_of
 from rigidlint.physics.graph import Node
 from rigidlint.physics.penetration import box_depths, depth, line_depths
 from rigidlint.physics.solids import Form
-from rigidlint.scene import Array, Collider, Engines, Quantity, World
+from rigidlint.scene import TRIANGLES, Array, Collider, Engines, Quantity, Trait, World
 from rigidlint.scene.poses import unit
 
 # A heap of n bodies on one spot has n² overlaps; a few per body say all there is to say.
 MAX_OVERLAPS_PER_BODY = 4
+WHOLLY = 0.9  # of their thickness: two panels that are this deep in each other stand on one spot
 
 
 class Overlap(NamedTuple):
@@ -48,6 +49,7 @@ class OverlapSearch:
         self.size = np.where(
             self.solids.has_volume, self.solids.extents.max(axis=1, initial=0), np.inf
         )
+        self.thickness = np.where(self.solids.has_volume, self.solids.extents.min(axis=1), np.inf)
         skins: dict[World | None, float] = {
             world: world.amount(Quantity.CONTACT_THICKNESS) for world in arrays.scene.worlds
         }
@@ -61,7 +63,9 @@ class OverlapSearch:
         return [Contacts(self.arrays, engine, minds_caveats=True) for engine in engines]
 
     def floor(self, pairs: Array) -> Array:
-        allowed = np.maximum(self.least_depth, self.least_share * self.size[pairs].min(axis=1))
+        by_size = self.least_share * self.size[pairs].min(axis=1)
+        by_thickness = WHOLLY * self.thickness[pairs].max(axis=1)
+        allowed = np.maximum(self.least_depth, np.minimum(by_size, by_thickness))
         return allowed + np.fmax(self.skin[pairs].max(axis=1), 0)
 
     def run(self) -> list[Overlap]:
@@ -100,9 +104,27 @@ class OverlapSearch:
         close[plain] = line_depths(self.solids, pairs[plain]) > floor[plain]
         pairs, axes, floor = pairs[close], axes[close], floor[close]
         for index, first, second in self.candidates(pairs):
-            found = depth(self.solids, pairs[index, 0], pairs[index, 1], axes[index], floor[index])
-            if found > floor[index]:
+            one, other = pairs[index]
+            measured = partial(depth, self.solids, one, other, axes[index], floor[index])
+            if (found := measured()) > floor[index]:
                 self.record(first, second, found)
+            elif (
+                self.hulled.intersection(pairs[index])
+                and (found := measured(self.hulled)) > floor[index]
+            ):
+                self.record(first, second, found, Trait.HULLS_MOVING_MESHES)
+
+    @cached_property
+    def hulled(self) -> set[int]:
+        """The rows of the triangle meshes that some engine turns into their hulls."""
+        rows = (
+            self.solids.measures
+            if self.arrays.scene.engines_with(Trait.HULLS_MOVING_MESHES)
+            else ()
+        )
+        return {
+            row for row in rows if self.moving[row] and self.solids.approximation[row] in TRIANGLES
+        }
 
     def measure_plane(self, plane: int, rows: Array) -> None:
         solids = self.solids
@@ -120,7 +142,11 @@ class OverlapSearch:
     def key(first: Collider, second: Collider) -> frozenset[Node | Collider]:
         return frozenset((first.body or first, second.body or second))
 
-    def record(self, first: Collider, second: Collider, found: float) -> None:
-        engines = tuple(c.engine for c in self.contacts if c.engine and c.allowed(first, second))
-        self.found[self.key(first, second)] = Overlap(first, second, found, engines)
+    def record(
+        self, first: Collider, second: Collider, found: float, only_with: Trait | None = None
+    ) -> None:
+        allowing = (c.engine for c in self.contacts if c.engine and c.allowed(first, second))
+        engines = tuple(engine for engine in allowing if not only_with or only_with in engine)
+        if engines or not only_with:
+            self.found[self.key(first, second)] = Overlap(first, second, found, engines)
         self.counts.update([first.body, second.body])

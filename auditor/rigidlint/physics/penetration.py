@@ -1,6 +1,6 @@
 """How deep two solids lie in each other: the shortest move that would part them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 import manifold3d
@@ -137,8 +137,13 @@ def shared_thickness(solids: Solids, first: int, second: int) -> float:
     return max((2 * p.volume() / p.surface_area() for p in pieces if p.volume() > 0), default=0.0)
 
 
-def depth(solids: Solids, first: int, second: int, hints: Array, floor: float) -> float:
-    """The depth of two finite solids. A result at or below `floor` only means "not deeper"."""
+def depth(
+    solids: Solids, first: int, second: int, hints: Array, floor: float, hulled: Container[int] = ()
+) -> float:
+    """The depth of two finite solids. A result at or below `floor` only means "not deeper".
+
+    The `hulled` rows count as their hulls.
+    """
     if solids.form[first] == solids.form[second] == Form.BOX:
         return float(box_depths(solids, np.array([[first, second]]))[0][0])
     line = unit(solids.center[second] - solids.center[first])
@@ -146,7 +151,7 @@ def depth(solids: Solids, first: int, second: int, hints: Array, floor: float) -
     of_hulls = convex_depth(*supports, np.vstack([hints, line]), floor)
     if of_hulls <= floor:
         return 0.0
-    match is_convex(solids, first), is_convex(solids, second):
+    match [row in hulled or is_convex(solids, row) for row in (first, second)]:
         case True, True:
             return of_hulls
         case True, False:

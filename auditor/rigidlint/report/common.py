@@ -61,6 +61,15 @@ def verdict_by_engine(pair: PairResult) -> str:
     return "; ".join(parts) if len(parts) > 1 else ""
 
 
+def engine_note(result: FileResult) -> str:
+    """Such as " in MuJoCo, rebuilt without restitution (load, drop)". Empty if none ran it."""
+    if not result.engine:
+        return ""
+    without = f" without {', '.join(result.left_out)}" * bool(result.left_out)
+    how = f", rebuilt{without}" if result.rebuilt else without
+    return f" in {engine_names([result.engine])}{how} ({', '.join(result.trials)})"
+
+
 def pair_notes(pair: PairResult) -> list[str]:
     return [*([f"a guess: paired by {pair.paired_by}"] if pair.paired_by else []), *pair.tolerated]
 

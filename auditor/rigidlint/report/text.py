@@ -13,6 +13,7 @@ from rigidlint.findings.records import Finding
 from rigidlint.findings.wording import plural
 from rigidlint.report.common import (
     engine_names,
+    engine_note,
     escape_controls,
     pair_notes,
     place,
@@ -26,7 +27,12 @@ from rigidlint.report.repairs import next_step, repair_lines, unrepaired
 from rigidlint.results.reports import DiffReport, Entry, FileResult, FixReport, PairResult, Summary
 
 COLOURS = {"error": "red", "warning": "yellow", "info": "cyan"}
-STATUS_COLOURS = {"equivalent": "green", "unpaired": "yellow", "incomplete": "yellow"}
+STATUS_COLOURS = {
+    "equivalent": "green",
+    "passed": "green",
+    "unpaired": "yellow",
+    "incomplete": "yellow",
+}
 IN_FULL = 2  # findings of one rule in one file, before the rest are only named
 NAMED = 6
 ROWS = 8  # likewise in the table of a pair
@@ -63,6 +69,8 @@ def others(findings: list[Finding]) -> str:
 def file_lines(result: FileResult, *, verbose: bool, infos: bool) -> Iterator[str]:
     if result.status == "unreadable" and (verbose or not result.baselined):
         yield from (status_line(result, f": {result.reason}"), "")
+    elif result.engine:
+        yield status_line(result, engine_note(result))
     for alike in by_rule(result, verbose=verbose, infos=infos):
         cut = len(alike) if verbose or len(alike) <= IN_FULL + 1 else IN_FULL
         for finding in alike[:cut]:

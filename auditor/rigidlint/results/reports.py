@@ -26,6 +26,11 @@ class FileResult(Struct, kw_only=True):
     findings: list[Finding] = []
     unexamined: list[UnexaminedLine] = []
     repaired: list[Finding] = []  # by `fix`. If that only shows them, they are among `findings` too
+    # Only in `simulate`:
+    engine: str | None = None  # the key of the one that ran it
+    rebuilt: bool = False  # from the scene graph, since that engine cannot load the file
+    left_out: list[str] = []  # of the rebuilt model, in words
+    trials: list[str] = []  # those that applied to it
     ledger: Ledger | None = None
     view: View | None = None
 
@@ -123,7 +128,7 @@ class Summary(Struct, kw_only=True):
 
 
 class Report(Summary, kw_only=True):
-    """The result of `audit`."""
+    """The result of `audit` or `simulate`."""
 
     files: list[FileResult] = []
 

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
+from rigidlint.config.lookup import Configs
 from rigidlint.config.plugins import check_rules
 from rigidlint.config.resolved import Config
 from rigidlint.findings.records import RANK, Cause, Finding, Place, Severity
@@ -128,7 +129,9 @@ class Judge:
             left += [only_on(finding, copies)] if copies else []
         return left, covering
 
-    def finish(self) -> None:
+    def settle_all(self, configs: Configs) -> None:
+        for entry in self.summary.entries:
+            self.settle(entry, configs.for_source(entry.path))
         self.summary.unused_waivers = self.waivers.unused()
         if self.recorder:
             self.summary.recorded = self.recorder.write()

@@ -252,11 +252,12 @@ def bodies_overlap(
     """Colliders that may collide start inside each other.
 
     They penetrate by over `depth` metres and over `share` of the smaller one's length, plus any
-    contactSurfaceThickness. Filtered pairs, collision groups, disabled self-collision and pairs
-    that cannot move are left out, as are the pairs that each engine filters for a joint. A hull
-    never stands in for a concave shape, so the depth given for one is a lower bound. In a heap, a
-    few overlaps per body are listed. A mechanism's overlaps with itself, or with one other
-    thing, are reported together. Under 2 mm within one mechanism, it is an info.
+    contactSurfaceThickness; two thin panels need only coincide. Filtered pairs, collision groups,
+    disabled self-collision and pairs that cannot move are left out, as are the pairs that each
+    engine filters for a joint. A hull stands in for a concave shape only where PhysX makes one, so
+    the depth given for others is a lower bound. In a heap, a few overlaps per body are listed. A
+    mechanism's overlaps with itself, or with one other thing, are reported together. Under 2 mm
+    within one mechanism, it is an info.
     """
     excused = half_jointed(scene)
     unopened = [issue for issue in scene.read_issues if issue.kind is ReadIssueKind.UNOPENED]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from math import inf, sqrt
+from math import inf, radians, sqrt
 from typing import TYPE_CHECKING
 
 from rigidlint.findings.faults import Fault, Faults
@@ -15,6 +15,7 @@ from rigidlint.rules.examples import (
     usd,
     usd_adding,
 )
+from rigidlint.rules.joint_frames import shown
 from rigidlint.rules.joint_ranges import slack
 from rigidlint.rules.joints import joint_rule
 from rigidlint.rules.mass import MASS_IN_DOUBT
@@ -34,6 +35,7 @@ from rigidlint.scene import (
 if TYPE_CHECKING:
     from rigidlint.physics import Physics
 
+MOST_SAG_ANGLE, MOST_SAG = radians(12), 0.03  # a little beyond what the trial Hold allows
 # Natural frequency times the step. Beyond this, an implicit solver holds a joint rigid.
 STIFFNESS_INFO = 10.0
 
@@ -137,7 +139,9 @@ def carries_its_weight(scene: Scene, physics: Physics) -> list[tuple[Joint, Axis
     has_drives = scene.dialect.field_for(Quantity.STIFFNESS)
     return [
         (joint, axis)
-        for joint, axis in axes_with(physics, (Quantity.MAX_FORCE, Quantity.EFFORT_LIMIT))
+        for joint, axis in axes_with(
+            physics, (Quantity.MAX_FORCE, Quantity.EFFORT_LIMIT, Quantity.STIFFNESS)
+        )
         if (mechanism := graph.mechanisms[joint.bodies[-1]]) not in excused
         and joint not in graph.coupled
         # Where the base is not stated, a slide may well be a suspension that the robot stands on.
@@ -152,6 +156,17 @@ def rests_on_stop(physics: Physics, axis: Axis, pull: float) -> bool:
     row = next(row for row, (_, other) in enumerate(physics.frames.axes) if other is axis)
     stop = physics.limit_range(axis)[pull > 0]
     return abs(stop - physics.frames.coordinate[row]) <= slack(axis)
+
+
+def sag_under(physics: Physics, axis: Axis, pull: float, needed: float) -> float:
+    """How far a drive gives before it holds that effort, or 0 if that is little."""
+    stiffness = physics.effect(axis, Quantity.STIFFNESS).amount
+    if stiffness <= 0 or physics.effect(axis, Quantity.DRIVES_ACCELERATION).amount:
+        return 0.0
+    (lower, upper), turns = physics.limit_range(axis), axis.motion == "turn"
+    sag = min(needed / stiffness, upper - lower, radians(90) if turns else inf)
+    is_far = sag > (MOST_SAG_ANGLE if turns else MOST_SAG)
+    return sag if is_far and not rests_on_stop(physics, axis, pull) else 0.0
 
 
 def is_weightless(body: Body) -> bool:
@@ -173,8 +188,8 @@ def is_weightless(body: Body) -> bool:
 def drive_too_weak(scene: Scene, physics: Physics) -> Faults:
     """A joint's effort limit cannot hold its start pose against gravity, or is 0 on a drive.
 
-    Joints of a loop or a mimic are not judged, nor a mechanism with a free base or
-    gravity compensation.
+    Or its drive is so soft that it sags by over 12° or 30 mm. Joints of a loop or a mimic are not
+    judged, nor a mechanism with a free base or gravity compensation.
     In URDF, an effort or speed limit of 0 is read as none, and is an info.
     """
     yield from reported(scene, ReadIssueKind.EMPTY_LIMIT, "info")
@@ -209,6 +224,10 @@ def drive_too_weak(scene: Scene, physics: Physics) -> Faults:
                 "raise the limit, or check the masses beyond the joint.",
                 limit,
             )
+        elif sag := sag_under(physics, axis, pull, needed):
+            message = f"Its drive is so soft that gravity pulls it up to {shown(axis, sag)} away."
+            hint = "raise its stiffness, or check the masses beyond the joint."
+            yield Fault(joint, message, hint, physics.effect(axis, Quantity.STIFFNESS).field)
 
 
 @joint_rule(

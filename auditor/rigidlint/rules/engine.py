@@ -59,7 +59,7 @@ def raised_by(rule: Rule, fault: Fault, scene: Scene, profile: Engine | None) ->
             fault, engines=() if is_all and profile in (None, *scene.engines) else fault.engines
         )
     subject = fault.about if isinstance(fault.about, Value) else fault.entity
-    if subject.driven and rule.family != "file":
+    if subject.driven and rule.family not in ("file", "simulation"):
         fault = replace(fault, message=fault.message + DRIVEN_NOTE)
         severity = "warning" if severity == "error" else severity
     return Raised(rule.name, severity, fault)

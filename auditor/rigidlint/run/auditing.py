@@ -1,7 +1,9 @@
 """Auditing a set of files, each asset once."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
 
 from rigidlint.config.lookup import Configs
 from rigidlint.config.plugins import check_rules
@@ -13,7 +15,7 @@ from rigidlint.results.reports import Report
 from rigidlint.results.verdicts import Judge
 from rigidlint.rules.engine import READING_RULES
 from rigidlint.run.discovery import Target, discover, require_existing
-from rigidlint.run.parts import run_on_assets
+from rigidlint.run.parts import run_on_assets, surveyed_parts
 from rigidlint.run.runner import IN_PROCESS, Runner
 from rigidlint.run.sources import source_name
 from rigidlint.run.tasks import CheckTask, InspectTask, Task
@@ -42,6 +44,36 @@ def require_assets(report: Report, paths: Sequence[str]) -> None:
         raise UsageError(f"no asset found in {', '.join(paths)}; {path} is skipped: {reason}")
 
 
+def add_results(
+    report: Report,
+    sources: Sequence[object],
+    make_task: Callable[[object, int], Task],
+    runner: Runner,
+    configs: Configs,
+    *,
+    surveys_first: bool = False,
+) -> None:
+    """`sources` are paths as text, and objects in memory. `make_task` gets the count of files.
+
+    `surveys_first` spares the parts of assets a task that is costly.
+    """
+    paths = [source for source in sources if isinstance(source, str)]
+    objects = [source for source in sources if not isinstance(source, str)]
+    targets = find_targets(paths, configs) if paths or not objects else []
+    if targets:
+        parts = surveyed_parts(targets, runner, configs) if surveys_first else {}
+        report.files, report.skipped = run_on_assets(
+            targets, lambda path: make_task(path, len(targets)), runner, configs, parts
+        )
+    if not objects:
+        require_assets(report, paths)
+    in_process = replace(IN_PROCESS, observers=runner.observers)
+    for index, outcome in in_process.run([make_task(source, len(targets)) for source in objects]):
+        assert outcome.file
+        outcome.file.path = source_name(objects[index])
+        report.files.append(outcome.file)
+
+
 def audit_sources(
     sources: Sequence[object],
     configs: Configs,
@@ -50,35 +82,21 @@ def audit_sources(
     *,
     pictures: bool = False,
 ) -> Report:
-    """`sources` are paths as text, and objects in memory."""
     report = Report()
     judge = Judge(report, check_rules(), baseline)
-    paths = [source for source in sources if isinstance(source, str)]
-    objects = [source for source in sources if not isinstance(source, str)]
-    targets = find_targets(paths, configs) if paths or not objects else []
-    triangles = triangle_budget(len(targets)) if pictures else 0
 
-    def make_task(source: object) -> Task:
+    def make_task(source: object, count: int) -> Task:
         config = configs.for_source(source)
         return CheckTask(
             source=source,
             rules=config.rules_among(check_rules()),
             packages=config.packages,
             ledger="masses" if pictures else None,
-            triangles=triangles,
+            triangles=triangle_budget(count) if pictures else 0,
         )
 
-    if targets:
-        report.files, report.skipped = run_on_assets(targets, make_task, runner, configs)
-    if not objects:
-        require_assets(report, paths)
-    for index, outcome in IN_PROCESS.run([make_task(source) for source in objects]):
-        assert outcome.file
-        outcome.file.path = source_name(objects[index])
-        report.files.append(outcome.file)
-    for result in report.files:
-        judge.settle(result, configs.for_source(result.path))
-    judge.finish()
+    add_results(report, sources, make_task, runner, configs)
+    judge.settle_all(configs)
     return report
 
 

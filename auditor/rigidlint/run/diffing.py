@@ -1,6 +1,7 @@
 """Comparing two files, or the files of two folders pair by pair."""
 
 import os
+from functools import partial
 
 from rigidlint.compare.catalogue import DIFF_RULES
 from rigidlint.config.lookup import Configs
@@ -9,15 +10,14 @@ from rigidlint.paths import absolute
 from rigidlint.results.baseline import BaselineFiles
 from rigidlint.results.reports import DiffReport, FileResult, PairResult, Skipped
 from rigidlint.results.verdicts import Judge
-from rigidlint.rules.settings import RuleSettings
 from rigidlint.run.auditing import find_targets, triangle_budget
 from rigidlint.run.discovery import Target, require_existing
 from rigidlint.run.file_pairs import FilePair, pair_files
 from rigidlint.run.pair_table import read_pairs
-from rigidlint.run.parts import looks_like_a_layer, run_on_assets
+from rigidlint.run.parts import looks_like_a_layer, run_on_assets, survey_task
 from rigidlint.run.runner import IN_PROCESS, Runner
 from rigidlint.run.sources import source_name
-from rigidlint.run.tasks import SIDES, DiffTask, Outcome, SurveyTask, Task
+from rigidlint.run.tasks import SIDES, DiffTask, Outcome, Task
 from rigidlint.run.variants import require_offered
 
 
@@ -76,11 +76,6 @@ class Differ:
         self, folder: str, side: int, targets: list[Target]
     ) -> tuple[list[FileResult], list[Skipped]]:
         """Reads only the files that no comparison has read, alone or as the layer of an asset."""
-
-        def make_task(path: str) -> Task:
-            packages = self.configs.for_source(path).packages
-            return SurveyTask(source=path, rules=RuleSettings(), packages=packages)
-
         known = {
             pair.real_path(side): o.sides[side] for pair, o in self.outcomes.items() if o.sides
         }
@@ -88,7 +83,9 @@ class Differ:
         for target in targets:
             if target.real in used and looks_like_a_layer(target.path, folder):
                 known.setdefault(target.real, Outcome(FileResult(status="no-physics")))
-        return run_on_assets(targets, make_task, self.runner, self.configs, known)
+        return run_on_assets(
+            targets, partial(survey_task, configs=self.configs), self.runner, self.configs, known
+        )
 
     def pair_folders(
         self, folders: list[str], listed: list[FilePair], report: DiffReport
@@ -172,10 +169,8 @@ def diff_sources(
     if offered := [o.offered for o in outcomes if o.pair and o.pair.status != "unreadable"]:
         require_offered(variants, offered)
     report.pairs.sort(key=lambda pair: (pair.source is None, pair.title))
-    for result in report.pairs:
-        config = configs.for_source(result.path)
-        judge.settle(result, config)
-        if result.status == "unpaired" and result.source and config.fail_on != "never":
+    judge.settle_all(configs)
+    for result in (pair for pair in report.pairs if pair.status == "unpaired" and pair.source):
+        if configs.for_source(result.path).fail_on != "never":
             report.failing.add(result.title)
-    judge.finish()
     return report

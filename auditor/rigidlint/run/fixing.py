@@ -140,7 +140,5 @@ def fix_sources(
         if result.status != "part":
             carry_out(fixer.outcomes[os.path.realpath(result.path)], report, paths)
     gc.collect()  # or a layer that was read in this process would stay open, as it was
-    for result in report.files:
-        judge.settle(result, configs.for_source(result.path))
-    judge.finish()
+    judge.settle_all(configs)
     return report

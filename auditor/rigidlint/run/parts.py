@@ -4,15 +4,17 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 from rigidlint.config.lookup import Configs
 from rigidlint.findings.records import Finding
 from rigidlint.paths import absolute, lies_in
 from rigidlint.results.reports import FileResult, Skipped
+from rigidlint.rules.settings import RuleSettings
 from rigidlint.run.discovery import Target
 from rigidlint.run.runner import Runner
-from rigidlint.run.tasks import Outcome, Task
+from rigidlint.run.tasks import Outcome, SurveyTask, Task
 
 LAYER_FOLDER = re.compile(r"(?i)config\w*|payloads?|(sub)?layers|subusds|variants")
 
@@ -137,3 +139,20 @@ def run_on_assets(
         else:
             results.append(result)
     return sorted(results, key=lambda result: result.path), sorted(skipped)
+
+
+def survey_task(path: str, configs: Configs) -> Task:
+    return SurveyTask(source=path, rules=RuleSettings(), packages=configs.for_source(path).packages)
+
+
+def surveyed_parts(targets: list[Target], runner: Runner, configs: Configs) -> dict[str, Outcome]:
+    """By real path, the outcomes of those targets that a survey shows to be parts."""
+    if all(target.named for target in targets):
+        return {}
+    tasks = [survey_task(absolute(target.path), configs) for target in targets]
+    known = {targets[index].real: outcome for index, outcome in runner.run(tasks)}
+    results, _ = run_on_assets(
+        targets, partial(survey_task, configs=configs), runner, configs, known
+    )
+    parts = (os.path.realpath(result.path) for result in results if result.status == "part")
+    return {part: known[part] for part in parts}

@@ -19,7 +19,7 @@ class Runner(Struct, kw_only=True):
     cache: bool = True
     cluster: str | None = None
     progress: Callable[[int, int], None] | None = None
-    on_read: Callable[[list[str]], None] | None = None  # given the files that each task used
+    observers: tuple[Callable[[Outcome], None], ...] = ()  # each is given every outcome
 
     def run(self, tasks: list[Task]) -> Iterator[tuple[int, Outcome]]:
         """Outcomes by index, in any order."""
@@ -34,8 +34,8 @@ class Runner(Struct, kw_only=True):
                     store.store(tasks[index], outcome)
                 if self.progress and index in pending:
                     self.progress(done, len(tasks))
-                if self.on_read:
-                    self.on_read(outcome.used)
+                for observe in self.observers:
+                    observe(outcome)
                 yield index, outcome
         finally:
             if store:

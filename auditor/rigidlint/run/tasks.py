@@ -136,6 +136,19 @@ class SurveyTask(Task, kw_only=True):
         for scene in read_scenes(self.source, reading):
             yield from (variant for (variant,) in VariantWalk([scene], self.variants, offered))
 
+    def illustrate(
+        self, result: FileResult, physics: "Physics", ledger: LedgerDetail | None
+    ) -> None:
+        with physics.quiet():
+            if ledger:
+                from rigidlint.inspect.ledger import ledger_of
+
+                result.ledger = ledger_of(physics, all_volumes=ledger == "volumes")
+            if self.triangles and physics.scene.has_physics:
+                from rigidlint.inspect.picture import view_of
+
+                result.view = view_of(physics, self.triangles, {f.object for f in result.findings})
+
     def perform(self, reading: Reading) -> Outcome:
         scenes = self.scenes(reading, {})
         outcome = Outcome(survey(self.source, first := next(scenes)))
@@ -161,15 +174,7 @@ class CheckTask(SurveyTask, kw_only=True):
 
         result.findings = self.judge(map(noted, chain([physics], map(physics_of, scenes))))
         result.unexamined = unexamined.lines()
-        with physics.quiet():
-            if self.ledger:
-                from rigidlint.inspect.ledger import ledger_of
-
-                result.ledger = ledger_of(physics, all_volumes=self.ledger == "volumes")
-            if self.triangles and physics.scene.has_physics:
-                from rigidlint.inspect.picture import view_of
-
-                result.view = view_of(physics, self.triangles, {f.object for f in result.findings})
+        self.illustrate(result, physics, self.ledger)
         outcome.file = result
         return outcome
 

@@ -49,7 +49,7 @@ class Trait(Enum):
 
     # Reading.
     IGNORES_GROUP_COLLIDERS = auto()  # the shapes below a group that is marked as a collider
-    DOUBLES_GROUP_COLLIDERS = auto()  # a shape below such a group that is a collider itself
+    DOUBLES_GROUP_COLLIDERS = auto()  # a child of such a group that is a collider itself
     IGNORES_UNITS = auto()
     READS_ANY_PRECISION = auto()
     READS_JOINT_ZERO = auto()  # limits count from it, and not from the start pose

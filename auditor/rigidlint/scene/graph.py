@@ -1,6 +1,7 @@
 """A scene: the lists of everything that is physical in it."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from msgspec import Struct, field
 
@@ -77,6 +78,8 @@ class Scene(Entity, kw_only=True):
     # Both are costly, so they are asked only to confirm or to place a finding.
     locate: Callable[[Entity, str | None], Location] = _nowhere
     visuals: Callable[[Body], list[Geometry]] = _no_visuals
+    # For each engine that can load the file itself, what its module in `simulation` takes.
+    native: dict[Engine, Any] = {}
     editor: Editor = field(default_factory=Editor)
 
     @property
