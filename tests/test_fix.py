@@ -55,8 +55,11 @@ def test_a_rules_own_examples_are_repaired_if_the_manual_says_so(write, name):
 
 def test_a_preview_writes_nothing_and_exits_as_check_does(write):
     path = write("a.usda", text := USD.replace("mass = 2", "mass = -2"))
-    assert "can repair 1 finding: 1 with --unsafe" in cli("check", path).stdout
-    assert "Nothing was repaired. --unsafe can repair 1 more." in cli("fix", path, "--write").stdout
+    assert "has repairs for 1 finding: 1 with --unsafe" in cli("check", path).stdout
+    assert (
+        "Nothing was repaired. --unsafe has repairs for 1 more."
+        in cli("fix", path, "--write").stdout
+    )
     shown = cli("fix", path, "--unsafe")
     assert (shown.exit_code, path.read_text()) == (1, text)
     assert "assumes: only its sign is wrong" in shown.stdout

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import subprocess
 import time
 
@@ -210,3 +211,68 @@ def test_a_run_that_is_killed_leaves_each_file_whole(write):
     assert {path.read_text() for path in paths} <= {sound, faulty}
     assert repair("lib").ok
     assert loud(audit("lib")) == []
+
+
+BOX = '<geom type="box" size=".05 .1 .15" {}/>'
+MODEL = "<mujoco>{}<worldbody><body><freejoint/>{}</body></worldbody></mujoco>"
+ONE_BODY = (
+    "#X3D V4.0 utf8\nPROFILE Full\nRigidBodyCollection {{ bodies RigidBody {{ mass 6 {} }} }}"
+)
+SHAPE = "CollidableShape { shape Shape { geometry Box { size .1 .1 .1 } } }"
+BALL_API = '(apiSchemas = ["PhysicsCollisionAPI"]) { double radius = 0.1; }'
+# In each text, «old»«new» is what the repair changes.
+EDITS = {
+    "one friction.xml": MODEL.format("", BOX.format('friction="0.912345678 «-0.3»«0» 0.02"')),
+    "friction of a class.xml": MODEL.format('<default><geom friction="1 -1 0.5"/></default>', "".join(f'<geom size=".1" pos="{x} 0 0"«»« friction="1 0 0.5"»/>' for x in range(20))),
+    "a duplicate keeps its mass.xml": MODEL.format("", BOX.format("") + BOX.format('mass="4"«»« contype="0" conaffinity="0"»')),
+    "grams on a geom.xml": MODEL.format("", BOX.format('mass="«3000»«3»"')),
+    "a tag of several lines.xml": MODEL.format("", BOX.format("")).replace("<freejoint/>", '<joint\naxis="0 1 0"\nrange="«-1.57 1.57»«-89.95437 89.95437»"\n/>'),
+    "swapped figures.urdf": URDF.replace('lower="-1" upper="1"', 'lower="«1.23456789012»«-0.987654321098»" upper="«-0.987654321098»«1.23456789012»"'),
+    "misspellings.urdf": URDF.replace('"revolute"', '"«revolut»«revolute»"').replace("lower=", "«lowr»«lower»="),
+    "comments among figures.x3dv": ONE_BODY.format(f"inertia «1»«0.01» 0 0 # 1 row\n0 «1»«0.01» 0 0 0 «5»«0.01» geometry {SHAPE}"),
+    "a misspelt field of nodes.x3dv": ONE_BODY.format(f"«geometri»«geometry» {SHAPE}"),
+    "a misspelt node.x3dj": JSON.replace('"RigidBody"', '"«RigidBdy»«RigidBody»"').replace("%", '2, "@fixed": true'),
+    "a comment before a value.usda": USD.replace("mass = 2", "mass = /* -2 kg */ «-2»«2»"),
+    "a long double.usda": USD.replace("float physics:mass = 2", "«double»«float» physics:mass = 2.123456789"),
+    "a comment in a list.usda": USD.replace('"Base" (apiSchemas = [', '"Base" (apiSchemas = [\n«"PhysicsArticulationRootAPI",\n»«»# "PhysicsMassAPI",\n'),
+    "the only schema.usda": USD.replace(BALL_API, f'{BALL_API}\ndef Sphere "Copy" (\n«prepend apiSchemas = ["PhysicsCollisionAPI"]\n»«») {{ double radius = 0.1; }}'),
+    "two faults in turn.urdf": URDF.replace('<mass value="8"/>', '<mass value="«-6»«6»"/>').replace('"0.05" iyy="0.05" izz="0.05"', '"«1»«0.04»" iyy="«1»«0.04»" izz="«5»«0.04»"'),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", EDITS)
+def test_just_this_is_changed(write, name):
+    before, after = (re.sub("«([^»]*)»«([^»]*)»", side, EDITS[name]) for side in (r"\1", r"\2"))
+    path = write(name, before)
+    repair(path, select=None)
+    assert path.read_text() == after
+
+
+def test_a_mass_is_not_derived_from_a_duplicate_or_beside_a_misspelt_one(write):
+    box = prim("Cube", "%", "Collision", "double size = 0.1")
+    twice = prim("Xform", "a", "RigidBody", box.replace("%", "b"), box.replace("%", "c"))
+    path = write("a.usda", stage(twice))
+    assert fix(path).changes == []
+    repair(path, select=None)
+    assert masses(path) == [1]
+    misspelt = write("b.usda", stage(cube("a", mass=2).replace("physics:mass", "physics:mas")))
+    assert fix(misspelt, overlay=True).changes == []
+
+
+def test_an_argument_that_also_sizes_a_shape_is_left(write):
+    scene = """#X3D V4.0 utf8
+PROFILE Full
+PROTO P [ initializeOnly SFFloat m 1 ] { RigidBody { mass IS m
+geometry CollidableShape { shape Shape { geometry Sphere { radius IS m } } } } }
+RigidBodyCollection { bodies P { m -2 } }"""
+    assert repair(write("a.x3dv", scene)).changes == []
+
+
+def test_a_part_that_its_user_overrides_is_repaired_in_the_same_run(write):
+    tensor = (
+        "float3 physics:diagonalInertia = (1, 1, 5)\nquatf physics:principalAxes = (1, 0, 0, 0)"
+    )
+    write("part.usda", PART.replace("%", f"2\n{tensor}"))
+    write("a.usda", stage(user("double size = 0.2")))
+    assert repair(".", select=None).ok
+    assert repair(".", select=None).changes == []

@@ -66,7 +66,7 @@ IN_PHYSX = {
     "frames apart": ("rest", "has moved", arm(hinge().replace("-0.5", "-1.5")), HELD),
     "no collider": ("drop", "below the floor", loose(shape=""), loose()),
     "capped drive": ("hold", "off after", arm(hinge(drive(maxForce=2), apis=DRIVEN)), HELD),
-    "capped drive of a loose joint": ("hold", "off after", *(arm(hinge(drive(maxForce=most), apis=DRIVEN), root="") for most in (2, "inf"))),
+    "capped drive of a loose joint": ("hold", "off after", *(rig(link("b", 0.5, 0, "float3 physics:diagonalInertia = (1, 1, 1)"), hinge(drive(maxForce=most), apis=DRIVEN, base=None), root="") for most in (2, 50))),
     "hinge to the world": ("move", "moves by", rig(link("b", 0.5), hinge(base=None)), rig(link("b", 0.5), hinge(base=None), root="")),
     "ball to the world": ("move", "moves by", *(rig(link("b", 0.5), hinge(base=None, limits="").replace("Revolute", "Spherical"), root=root) for root in ("ArticulationRoot", ""))),
     "mimic without limits": ("load", "refuses", arm(LEADER, follower(limits="")), arm(LEADER, follower())),

@@ -3,10 +3,12 @@
 import codecs
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from rigidlint.scene.edits import CannotEditError
+
+FIGURE = re.compile(r"(?i)[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?|nan)")
 
 
 class Splice(NamedTuple):
@@ -29,7 +31,11 @@ class Text:
         if data.startswith(codecs.BOM_UTF16_BE):  # Python would write it back the other way round
             self.mark, self.codec = codecs.BOM_UTF16_BE, "utf-16-be"
         self.text = data[len(self.mark) :].decode(self.codec, "surrogateescape")
+        self.code = self.text  # the same, with blanks for its comments where its reader knows them
         self.newline = "\r\n" if "\r\n" in self.text else "\n"
+
+    def blank_out(self, tokens: re.Pattern[str], is_comment: Callable[[str], bool]) -> None:
+        self.code = tokens.sub(lambda t: " " * len(t[0]) if is_comment(t[0]) else t[0], self.text)
 
     def line_start(self, position: int) -> int:
         return self.text.rfind("\n", 0, position) + 1
@@ -50,6 +56,13 @@ class Text:
         if rest and self.indent_at(start) is not None:
             return Splice(self.line_start(start), rest.end(), "")
         return Splice(start - (self.text[start - 1] == " "), end, "")
+
+    def replacement(self, start: int, end: int, new: Any, text: str) -> list[Splice]:
+        """Of a value by `text`. Where it has as many figures, only those that differ change."""
+        old = list(FIGURE.finditer(self.code, start, end))
+        if not (isinstance(new, tuple) and len(old) == len(new)):
+            return [Splice(start, end, text)]
+        return [Splice(*a.span(), figures(b)) for a, b in zip(old, new) if float(a[0]) != b]
 
     def spliced(self, splices: Iterable[Splice]) -> bytes:
         parts, done = list[str](), 0

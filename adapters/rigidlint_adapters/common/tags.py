@@ -72,7 +72,8 @@ class Markup(Text):
         text, last = escape(figures(edit.new)), attributes[-1] if attributes else None
         quote = model[2] if (model := found or last) else '"'
         if found and quote not in text:
-            return [Splice(*found.span(3), text)]
+            is_plain = "," not in found[3] and len(found[3].split()) == len(text.split())
+            return self.replacement(*found.span(3), is_plain and edit.new, text)
         quote = "'" if '"' in text else quote
         if found:
             return [Splice(found.start(2), found.end(), f"{quote}{text}{quote}")]

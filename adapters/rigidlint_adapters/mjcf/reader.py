@@ -62,8 +62,8 @@ class ModelReader:
             up=(0.0, 0.0, 1.0),
             locate=partial(self.sources.locate, self.spec),
             visuals=self.looks.__getitem__,
-            editor=ModelEditor(self.sources, self.spec),
         )
+        self.scene.editor = ModelEditor(self.sources, self.model, self.spec, self.scene.colliders)
         self.bodies = self.compiled.bodies
 
     def read(self) -> Scene:

@@ -119,9 +119,7 @@ class Sources:
                 self.assets += [(os.path.dirname(file), name) for name in names]
 
     def follow(self, name: str, referrer: str, *, included: bool) -> None:
-        folders = dict.fromkeys((*self.homes, os.path.dirname(referrer)))
-        for folder, spelling in product(folders, (name, name.replace("\\", "/"))):
-            path = os.path.normpath(os.path.join(folder, spelling))
+        for path in self.candidates(name, referrer):
             if self.depend_on(path, part=True) and path not in self.files:
                 self.files.append(path)
                 if draft := self.reading.draft_of(path):
@@ -130,6 +128,20 @@ class Sources:
                     self.reading.fragments.add(os.path.realpath(path))
                 else:
                     self.homes.append(os.path.dirname(path))
+
+    def file_of(self, element: Any) -> str:
+        root = element.getroottree().getroot()
+        return next(file for file, own in self.roots.items() if own is root)
+
+    def included_root(self, include: Any) -> Any:
+        """Or the element itself, which is empty, if that file was not read."""
+        paths = self.candidates(include.get("file", ""), self.file_of(include))
+        return next((self.roots[path] for path in paths if path in self.roots), include)
+
+    def candidates(self, name: str, referrer: str) -> list[str]:
+        folders = dict.fromkeys((*self.homes, os.path.dirname(referrer)))
+        spelt = product(folders, (name, name.replace("\\", "/")))
+        return [os.path.normpath(os.path.join(folder, spelling)) for folder, spelling in spelt]
 
     def why_refused(self, error: Exception) -> str:
         reason = f"MuJoCo refuses it: {' '.join(str(error).split())}"

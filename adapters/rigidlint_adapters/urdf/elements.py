@@ -1,6 +1,7 @@
 """Numbers and poses in URDF's attributes."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -19,6 +20,12 @@ CHILDREN = {
     "inertial": ("origin", "mass", "inertia"),
     "collision": ("origin", "geometry"),
     "joint": ("origin", "parent", "child", "axis", "limit", "dynamics", "mimic"),
+}
+ATTRIBUTES = {
+    "mass": ("value",),
+    "limit": ("lower", "upper", "effort", "velocity"),
+    "dynamics": ("damping", "friction"),
+    "mimic": ("joint", "multiplier", "offset"),
 }
 
 
@@ -112,21 +119,29 @@ class Elements:
         rotation = quaternion_matrix(turn.si) if turn else np.eye(3)
         return pose(rotation, position.si if position else (0, 0, 0))
 
-    def issues_of(self, entity: Entity) -> list[ReadIssue]:
-        """Vendors add elements of their own, so only a near miss of a real one is a mistake."""
+    def misspellings(self) -> Iterator[tuple[str, str, str, str]]:
+        """Each with its path, the element that holds it, its name and the name that is meant."""
         for parent in (self.element, *self.element.findall("inertial")):
-            known = CHILDREN.get(parent.tag, ())
-            for tag in (child.tag for child in parent.iterchildren("*") if child.tag not in known):
-                if guess := nearest(tag, known, cutoff=0.85):
-                    path = tag if parent is self.element else f"inertial/{tag}"
-                    detail = f"<{parent.tag}> has no <{tag}>, so parsers ignore it."
-                    self.issues.add(
-                        ReadIssueKind.UNKNOWN_FIELD,
-                        detail,
-                        f"did you mean <{guess}>?",
-                        tag,
-                        repair=own_repair(path, guess, tag, "rename"),
-                    )
+            known, above = CHILDREN.get(parent.tag, ()), "inertial/" * (parent is not self.element)
+            for child in parent.iterchildren("*"):
+                if child.tag not in known and (guess := nearest(child.tag, known, cutoff=0.85)):
+                    yield above + child.tag, parent.tag, f"<{child.tag}>", f"<{guess}>"
+                own = ATTRIBUTES.get(child.tag, ()) if child.tag in known else ()
+                absent = [name for name in own if name not in child.attrib]
+                for name in (name for name in child.attrib if absent and name not in own):
+                    if guess := nearest(name, absent, cutoff=0.8):
+                        yield f"{above}{child.tag}/@{name}", child.tag, name, guess
+
+    def issues_of(self, entity: Entity) -> list[ReadIssue]:
+        """Vendors add names of their own, so only a near miss of a real one is a mistake."""
+        for path, holder, name, guess in self.misspellings():
+            self.issues.add(
+                ReadIssueKind.UNKNOWN_FIELD,
+                f"<{holder}> has no {name}, so parsers ignore it.",
+                f"did you mean {guess}?",
+                path if "@" in path else name.strip("<>"),
+                repair=own_repair(path, guess.strip("<>"), name.strip("<>"), "rename"),
+            )
         return list(self.issues.blamed_on(entity))
 
 

@@ -37,8 +37,10 @@ from rigidlint.scene import (
 )
 from rigidlint.scene.engines import MUJOCO, ROS
 from rigidlint.scene.poses import IDENTITY
+from rigidlint.scene.spelling import evident
 from rigidlint_adapters.common import parameters as common
 from rigidlint_adapters.common.frames import free_axes
+from rigidlint_adapters.common.issues import own_repair
 from rigidlint_adapters.common.markup import parse_xml
 from rigidlint_adapters.urdf.editor import RobotEditor
 from rigidlint_adapters.urdf.elements import Elements, locate
@@ -220,7 +222,9 @@ class RobotReader:
         )
         if kind not in JOINT_KINDS:
             detail, remedy = f"Its type is {kind!r}.", f"use one of {', '.join(JOINT_KINDS)}."
-            fields.issues.add(ReadIssueKind.INVALID_FIELD, detail, remedy, "type")
+            meant = evident(kind or "", JOINT_KINDS)
+            repair = own_repair("@type", meant, kind) if meant else None
+            fields.issues.add(ReadIssueKind.INVALID_FIELD, detail, remedy, "type", repair=repair)
             kind = "floating"
         ends = []
         for field in ("parent/@link", "child/@link"):

@@ -25,7 +25,7 @@ from rigidlint.scene import (
     Vector,
     World,
 )
-from rigidlint.scene.edits import CannotEditError, Change, Scope, rounded
+from rigidlint.scene.edits import DIGITS, CannotEditError, Change, Scope, rounded
 from rigidlint.scene.poses import matrix_quaternion, principal_axes, quaternion_matrix
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Units, core_definitions
@@ -39,14 +39,14 @@ from rigidlint_adapters.usd.traversal import schemas_of
 FIXED = ".fixed.usda"
 
 
-def plain(value: Any) -> Any:
+def plain(value: Any, digits: int = DIGITS) -> Any:
     """A value of USD's as a word, a number or a tuple."""
     if isinstance(value, Gf.Quatf | Gf.Quatd | Gf.Quath):
         value = value.real, *value.imaginary
     is_figures = isinstance(value, float) or (
         hasattr(value, "__len__") and not isinstance(value, str)
     )
-    return rounded(value) if is_figures else value
+    return rounded(value, digits) if is_figures else value
 
 
 def setting(entity: Entity, name: str, new: Any) -> list[Edit]:
@@ -80,7 +80,7 @@ def target_at(path: Any, prim: Any, edit: Edit) -> Target:
     spec = next(filter(None, declared), None) or authoring_spec(prim, edit.field)
     if not isinstance(spec, Sdf.AttributeSpec):
         raise CannotEditError(f"the type of {edit.field} is not known")
-    kind, value = spec.typeName, edit.new if edit.action == "set" else plain(found.Get())
+    kind, value = spec.typeName, edit.new if edit.action == "set" else plain(found.Get(), digits=17)
     if isinstance(value, tuple):
         value = kind.type.pythonClass(value) if kind.isArray else kind.type.pythonClass(*value)
     elif isinstance(kind.defaultValue, int | float) and edit.action != "rename":

@@ -6,7 +6,7 @@ from functools import cached_property
 
 TOKEN = re.compile(
     r"""
-      \[[^\]"'@<\#]*\]                                  # an array of numbers, skipped in one step
+      \[[^\]"'@<\#/]*\]                                 # an array of numbers, skipped in one step
     | \#[^\n]* | //[^\n]* | /\*.*?\*/
     | @@@.*?@@@ | @[^@\n]*@ | <[^>\n]*>
     | \b(?:def|over|class)\s+(?:[\w:.]+\s+)?["'](?P<prim>[^"'\n]*)["']

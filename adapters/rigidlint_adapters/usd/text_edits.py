@@ -10,7 +10,7 @@ from pxr import Sdf
 from rigidlint.scene import Edit
 from rigidlint.scene.edits import CannotEditError, Change
 from rigidlint_adapters.common.splices import Splice, Text, figures
-from rigidlint_adapters.usd.outline import Outline
+from rigidlint_adapters.usd.outline import TOKEN, Outline
 from rigidlint_adapters.usd.spec_edits import SCHEMAS, Target, schema_lists
 
 VALUE = re.compile(r"""\s*=\s*(\([^)]*\)|\[[^\]]*\]|<[^>]*>|"[^"]*"|'[^']*'|[\w.+-]+)""")
@@ -18,7 +18,13 @@ TYPE_BEFORE = re.compile(r"(\w+(?:\[\])?)\s+\Z")
 PRIM_TYPE = re.compile(r"\w+\s+(\w+)")
 SCHEMA_LIST = re.compile(rf"(?:\b(prepend|append|add|delete)\s+)?{SCHEMAS}\s*=\s*(\[[^\]]*\])")
 NAME = re.compile(r"""(["'])([^"']*)\1""")
+COMMA = re.compile(r"[ \t]*,")
 STEP = "    "
+
+
+def is_prose(token: str) -> bool:
+    """Whether it is a comment, or a string that could be taken for a statement."""
+    return token.startswith(("#", "//", "/*")) or (token[0] in "\"'" and "=" in token)
 
 
 def value_text(target: Target, edit: Edit) -> str:
@@ -40,14 +46,13 @@ class LayerText(Text):
         """`edited` is the layer as it is to become."""
         super().__init__(data)
         self.outline, self.edited = Outline(self.text), edited
+        self.blank_out(TOKEN, is_prose)
 
     def statement_in(self, opening: int, closing: int, statement: str) -> Splice:
         """Between two brackets: as the first thing there."""
         inner = self.text[opening + 1 : closing]
         if "\n" not in inner:
-            return Splice(
-                opening + 1, opening + 1, f" {statement}" + (";" if inner.strip() else " ")
-            )
+            return Splice(opening + 1, opening + 1, f" {statement};")
         first = opening + 1 + len(inner) - len(inner.lstrip())
         if (indent := self.indent_at(first)) is None:
             return Splice(first, first, f"{statement}{self.newline}")
@@ -69,36 +74,46 @@ class LayerText(Text):
             self.outline.metadata.get("", (0, 0)),
             re.compile(rf"\b{edit.field}{VALUE.pattern}"),
         )
-        if found := key.search(self.text, *span):
+        if found := key.search(self.code, *span):
             return Splice(*found.span(1), figures(edit.new))
         return self.metadata_splice("", f"{edit.field} = {figures(edit.new)}")
 
+    def item_removal(self, item: re.Match[str], end: int) -> Splice:
+        """With its comma, or with the one before it if it is the last."""
+        if comma := COMMA.match(self.code, item.end(), end):
+            return self.removal(item.start(), comma.end())
+        before = self.code[: item.start()].rstrip()
+        is_inline = self.indent_at(item.start()) is None and before.endswith(",")
+        return Splice(len(before) - 1, item.end(), "") if is_inline else self.removal(*item.span())
+
+    def list_splices(self, found: re.Match[str], names: list[str]) -> Iterator[Splice]:
+        written = list(NAME.finditer(self.code, *found.span(2)))
+        if not names and found[1]:  # only an explicit list may be empty
+            end = re.compile(r"[ \t]*;|").match(self.code, found.end())
+            yield self.removal(found.start(), end.end() if end else found.end())
+        elif not (written and names):
+            yield Splice(*found.span(2), json.dumps(names))
+        elif len(names) < len(written):
+            yield from (
+                self.item_removal(old, found.end()) for old in written if old[2] not in names
+            )
+        else:
+            yield from (
+                Splice(*old.span(2), new) for old, new in zip(written, names) if old[2] != new
+            )
+            last, gap = written[-1], self.gap_before(written[-1].start())
+            added = (f",{gap}{last[1]}{name}{last[1]}" for name in names[len(written) :])
+            yield Splice(last.end(), last.end(), "".join(added))
+
     def schema_splices(self, path: str) -> Iterator[Splice]:
         wanted = schema_lists(self.edited.GetPrimAtPath(path))
-        for found in SCHEMA_LIST.finditer(self.text, *self.outline.metadata.get(path, (0, 0))):
-            names, written = (
-                wanted.pop(found[1] or "", []),
-                list(NAME.finditer(self.text, *found.span(2))),
-            )
-            if not written or len(names) < len(written):
-                yield Splice(*found.span(2), json.dumps(names))
-                continue
-            yield from (
-                Splice(*old.span(2), name) for old, name in zip(written, names) if old[2] != name
-            )
-            last = written[-1]
-            added = (
-                f",{self.gap_before(last.start())}{last[1]}{n}{last[1]}"
-                for n in names[len(written) :]
-            )
-            yield Splice(last.end(), last.end(), "".join(added))
+        for found in SCHEMA_LIST.finditer(self.code, *self.outline.metadata.get(path, (0, 0))):
+            yield from self.list_splices(found, wanted.pop(found[1] or "", []))
         if wanted:
-            lists = (
-                f"{word} {SCHEMAS} = {json.dumps(names)}".strip() for word, names in wanted.items()
-            )
-            yield self.metadata_splice(path, "; ".join(lists))
+            lists = (f"{word} {SCHEMAS} = {json.dumps(names)}" for word, names in wanted.items())
+            yield self.metadata_splice(path, "; ".join(map(str.strip, lists)))
 
-    def property_splice(self, path: str, target: Target, edit: Edit) -> Splice:
+    def property_splices(self, path: str, target: Target, edit: Edit) -> list[Splice]:
         start = self.outline.starts.get(f"{path}.{edit.field}")
         if start is None:
             kind = (
@@ -107,17 +122,17 @@ class LayerText(Text):
                 else "uniform " * target.is_uniform + str(target.type_name)
             )
             statement = f"{kind} {edit.field} = {value_text(target, edit)}"
-            return self.statement_in(*self.outline.braces[path], statement)
+            return [self.statement_in(*self.outline.braces[path], statement)]
         end = start + len(edit.field)
         if edit.action == "rename":
-            return Splice(start, end, edit.new)
+            return [Splice(start, end, edit.new)]
         if edit.action == "retype" and (
             old := TYPE_BEFORE.search(self.text, self.line_start(start), start)
         ):
-            return Splice(*old.span(1), edit.new)
-        if old := VALUE.match(self.text, end):
-            return Splice(*old.span(1), value_text(target, edit))
-        return Splice(end, end, f" = {value_text(target, edit)}")
+            return [Splice(*old.span(1), edit.new)]
+        if old := VALUE.match(self.code, end):
+            return self.replacement(*old.span(1), edit.new, value_text(target, edit))
+        return [Splice(end, end, f" = {value_text(target, edit)}")]
 
     def new_prim_splice(self, path: Any) -> Splice:
         """For the highest spec above a path that the text lacks, with all that is below it."""
@@ -144,7 +159,7 @@ class LayerText(Text):
         elif edit.field == SCHEMAS:
             yield from self.schema_splices(path)
         elif edit.field:
-            yield self.property_splice(path, target, edit)
+            yield from self.property_splices(path, target, edit)
         elif old := PRIM_TYPE.match(self.text, self.outline.starts[path]):
             yield Splice(*old.span(1), edit.new)
 

@@ -26,6 +26,8 @@ class Document(Struct, eq=False, dict=True):
     units: dict[str, float]
     version: float
     folder: str = ""  # from which its addresses count
+    # For each value that prototypes pass on, the kinds of node and the fields that take it.
+    linked: dict[tuple[Element, str | None], set[tuple[str, str]]] = {}
 
     @property
     def before_4(self) -> bool:

@@ -13,6 +13,7 @@ from rigidlint.scene import Array, Body, Collider, Edit, Editor, Entity, Reading
 from rigidlint.scene.edits import CannotEditError, Change, Scope
 from rigidlint_adapters.common.splices import Splice, Text, figures
 from rigidlint_adapters.common.tags import Markup
+from rigidlint_adapters.x3d.documents import Document
 from rigidlint_adapters.x3d.nodes import Node, Site
 from rigidlint_adapters.x3d.sniffing import GZIP, unpacked
 from rigidlint_adapters.x3d.tree import Element, Parsed, encoding_of
@@ -22,6 +23,7 @@ NUMBER = r"[-+]?(?:[\d.][\w.+-]*|NaN|nan|Infinity|inf)"
 CLASSIC_VALUE = re.compile(
     rf"""{GAP}(\[(?:"(?:[^"\\]|\\.)*"|[^\]])*\]|"(?:[^"\\]|\\.)*"|(?i:TRUE|FALSE)|{NUMBER}(?:{GAP}{NUMBER})*)"""
 )
+STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|#[^\r\n]*')
 JSON_KEY = re.compile(r'[\s,]*("(?:[^"\\]|\\.)*")\s*:\s*')
 
 
@@ -37,42 +39,48 @@ def plain_text(value: object) -> str:
     return figures([f'"{word}"' for word in value] if isinstance(value, list) else value)
 
 
-def classic_splice(text: Text, node: Parsed, edit: Edit) -> Splice:
+def classic_splices(text: Text, node: Parsed, edit: Edit) -> list[Splice]:
     name = node.field_names.get(edit.field)
     if edit.action == "rename":
         start = name.start_pos if name else node.offset
-        return Splice(start, start + len(edit.old), edit.new)
+        return [Splice(start, start + len(edit.old), edit.new)]
     new = plain_text(edit.new).upper() if isinstance(edit.new, bool) else plain_text(edit.new)
     new = f"[ {new} ]" if isinstance(edit.new, list) else new
     if not name:
         start = text.text.index("{", node.offset) + 1
         while text.text[start].isspace():
             start += 1
-        return Splice(start, start, f"{edit.field} {new}{text.gap_before(start)}")
+        return [Splice(start, start, f"{edit.field} {new}{text.gap_before(start)}")]
     if not (old := CLASSIC_VALUE.match(text.text, name.end_pos)):
         raise CannotEditError(f"{edit.field} is not written as a plain value")
-    return Splice(*old.span(1), new)
+    return text.replacement(*old.span(1), edit.new, new)
 
 
-def json_splice(text: Text, node: Parsed, edit: Edit) -> Splice:
-    if not edit.field:
-        raise CannotEditError("in JSON, a node is not renamed")
+def json_splices(text: Text, node: Parsed, edit: Edit) -> list[Splice]:
+    if not edit.field:  # its type is the key just before it
+        start = text.text.rindex(f'"{edit.old}"', 0, node.offset) + 1
+        return [Splice(start, start + len(edit.old), edit.new)]
     new = figures(edit.new, ", ") if isinstance(edit.new, tuple | float) else json.dumps(edit.new)
     new = f"[{new}]" if isinstance(edit.new, tuple) else new
     position = node.offset + 1
     while key := JSON_KEY.match(text.text, position):
         _, position = json.JSONDecoder(strict=False).raw_decode(text.text, key.end())
+        if key[1][2:-1] == edit.field and edit.action == "rename":
+            return [Splice(key.start(1) + 2, key.end(1) - 1, edit.new)]  # after its @ or -
         if key[1] == f'"@{edit.field}"':
-            is_renamed = edit.action == "rename"
-            return (
-                Splice(*key.span(1), f'"@{edit.new}"')
-                if is_renamed
-                else Splice(key.end(), position, new)
-            )
+            return text.replacement(key.end(), position, edit.new, new)
     if first := JSON_KEY.match(text.text, node.offset + 1):
         start = first.start(1)
-        return Splice(start, start, f'"@{edit.field}": {new},{text.gap_before(start)}')
-    return Splice(position, position, f'"@{edit.field}": {new}')
+        return [Splice(start, start, f'"@{edit.field}": {new},{text.gap_before(start)}')]
+    return [Splice(position, position, f'"@{edit.field}": {new}')]
+
+
+def parent_of(document: Document, element: Element) -> Element:
+    for parent in (parents := [document.root]):
+        if any(child is element for child in parent):
+            return parent
+        parents += parent
+    raise CannotEditError("its node is not written out in the file")
 
 
 class SceneEditor(Editor):
@@ -102,10 +110,16 @@ class SceneEditor(Editor):
         if isinstance(origin, Node) and origin.sites and edit.field in origin.sites:
             site = origin.sites[edit.field]  # an argument of an instance, or a prototype's default
             edit = replace(edit, field=site.field)
+            if len(site.document.linked[site.element, site.field]) > 1:
+                raise CannotEditError("its prototype gives that value to another field too")
         if edit.field == "containerField" and encoding_of(site.element) != "markup":
-            raise CannotEditError("in this encoding, the node has to be moved to that field")
+            # There the parent names the field, for all the nodes in it.
+            site = Site(site.document, parent_of(site.document, site.element))
+            edit = Edit(edit.entity, edit.old, edit.new, edit.old, "rename")
+            if any(child.get("containerField") == edit.new for child in site.element):
+                raise CannotEditError("in this encoding, the node has to be moved to that field")
         if scope.is_shared:
-            raise CannotEditError("a prototype or an Inline gives that value to other objects too")
+            raise CannotEditError("other objects have that value from the same place")
         if not site.document.path:
             raise CannotEditError("it is in no file")
         if reason := scope.may_write(site.document.path):
@@ -123,11 +137,17 @@ class SceneEditor(Editor):
                 for splice in markup.splices(
                     change.target.element,
                     edit.field,
-                    replace(edit, new=plain_text(edit.new)),
+                    edit
+                    if isinstance(edit.new, tuple)
+                    else replace(edit, new=plain_text(edit.new)),
                 )
             ]
         else:
-            text, splice_of = Text(data), classic_splice if encoding == "classic" else json_splice
-            splices = [splice_of(text, change.target.element, change.edit) for change in changes]
+            text, splices_of = (
+                Text(data),
+                classic_splices if encoding == "classic" else json_splices,
+            )
+            text.blank_out(STRING_OR_COMMENT, lambda token: token.startswith("#"))
+            splices = [s for c in changes for s in splices_of(text, c.target.element, c.edit)]
         data = text.spliced(splices)
         return gzip.compress(data, mtime=0) if stored.startswith(GZIP) else data

@@ -204,6 +204,9 @@ class Linker:
                 if argument.value is not None and not argument.links:
                     node.values[field] = argument.value
                     node.sites = {**(node.sites or {}), field: argument.site}
+                    document, element, name = argument.site
+                    takers = document.linked.setdefault((element, name), set())
+                    takers.update([(node.kind, field)] if declarations(node.kind) else ())
         return links
 
     def label(self, node: Node, kind: str, scope: Scope) -> str:

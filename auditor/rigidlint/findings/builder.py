@@ -32,8 +32,13 @@ def shown_related(fault: Fault) -> list[Entity]:
     return [entity for entity in fault.related[:MAX_RELATED] if entity is not fault.entity]
 
 
+def figures_text(value: object) -> str:
+    parts = value if isinstance(value, tuple | list) else [value]
+    return " ".join(number(part, DIGITS) for part in parts)
+
+
 def edit_line(scene: Scene, edit: Edit) -> EditLine:
-    old, new = (None if value is None else number(value, DIGITS) for value in (edit.old, edit.new))
+    old, new = (None if value is None else figures_text(value) for value in (edit.old, edit.new))
     if edit.action == "remove":
         old = old or edit.entity.name
     return EditLine(

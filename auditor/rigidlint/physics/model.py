@@ -35,7 +35,13 @@ class Physics(SceneArrays):
         return Envelopes(self.masses)
 
     def suggest(self, bodies: Sequence[Body]) -> dict[Body, Suggestion]:
-        return suggest(self.masses, bodies, self.envelopes.partly_unread) if bodies else {}
+        sound = [body for body in bodies if body not in self.with_duplicates]
+        return suggest(self.masses, sound, self.envelopes.partly_unread) if sound else {}
+
+    @cached_property
+    def with_duplicates(self) -> set[Body | None]:
+        """The bodies whose colliders fill some space twice."""
+        return {collider.body for _, collider in self.duplicates()}
 
     @staticmethod
     def stated_tensor(inertial: Inertial) -> Array:

@@ -1,6 +1,6 @@
 """One reading of an asset with all its variants, and what every rule says of it."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -72,13 +72,10 @@ class Audit:
     def still_has(self, case: Case) -> bool:
         return (case.scene.variant, case.instance) in self.present
 
-    def worse_than(
-        self, earlier: "Audit", is_offered: Callable[[Case], bool] = lambda case: False
-    ) -> list[Instance]:
+    def worse_than(self, earlier: "Audit") -> list[Case]:
         """Its errors and warnings that are new, or have become more severe.
 
-        One that was hidden counts as new, unless it is still hidden, has a repair that `is_offered`
-        next, or is just as it was behind an error.
+        One that was hidden counts as new, unless it still is, or is just as it was behind an error.
         """
 
         def known_rank(case: Case) -> int:
@@ -87,8 +84,8 @@ class Audit:
 
         hidden = {case.instance for case in earlier.cases() if case.raised.follows}
         return [
-            case.instance
+            case
             for case in self.cases()
             if RANK[case.raised.severity] > known_rank(case)
-            if not (case.instance in hidden and (case.raised.follows or is_offered(case)))
+            if not (case.instance in hidden and case.raised.follows)
         ]

@@ -37,6 +37,8 @@ def why_not_writable(path: str, roots: Collection[str], frozen: Collection[str])
         return "no overlay can be written for it"
     if not any(real == root or lies_in(real, root) for root in roots):
         return f"{name} is outside the given paths"
+    if real in frozen and not os.path.exists(real):
+        return f"another asset of that name would have {name} as its overlay too"
     if real in frozen:
         return f"other assets use {name}, and the change is not right for all of them"
     status = os.stat(real) if os.path.exists(real) else None
@@ -52,9 +54,16 @@ def as_diff(name: str, draft: Draft) -> str:
     sides = draft.before or b"", draft.after
     if any(b"\0" in side[:1024] for side in sides):
         return ""
-    before, after = (side.decode(errors="replace").splitlines() for side in sides)
+    before, after = (side.decode(errors="replace").removesuffix("\n").split("\n") for side in sides)
     return "\n".join(
-        unified_diff(before, after, name if draft.before else os.devnull, name, n=2, lineterm="")
+        unified_diff(
+            before * bool(draft.before),
+            after,
+            name if draft.before else os.devnull,
+            name,
+            n=2,
+            lineterm="",
+        )
     )
 
 

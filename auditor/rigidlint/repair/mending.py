@@ -36,6 +36,7 @@ class Mender(Struct, kw_only=True):
     may_write: Callable[[str], str | None]
     settings: RuleSettings
     unsafe: bool
+    wary_of: set[str] | None = None  # the objects on which no new fault can wait; None for all
     repaired: list[Finding] = []
     touches: dict[str, list[Touch]] = {}  # by file
     refusals: dict[Hashable, str] = {}  # by the identity of a case
@@ -67,6 +68,11 @@ class Mender(Struct, kw_only=True):
         return bool(
             is_wanted and repair and repair.edits and (self.unsafe or not repair.assumption)
         )
+
+    def can_wait(self, case: Case) -> bool:
+        """Whether a fault that a repair brings out may be left to a later round."""
+        is_allowed = self.wary_of is not None and case.instance.object not in self.wary_of
+        return is_allowed and (self.is_offered(case) or bool(case.raised.follows))
 
     def open_cases(self, audit: Audit) -> list[Case]:
         """A fault that only follows from another waits until that one is gone."""
@@ -106,9 +112,11 @@ class Mender(Struct, kw_only=True):
         state, blamed = self.attempt(start, kept + plans), dict[Plan, str]()
         reason = state if isinstance(state, str) else None
         if isinstance(state, State):
+            worse = (
+                c.instance for c in state.audit.worse_than(start.audit) if not self.can_wait(c)
+            )
             new = {
-                i.object: f"it would bring {i.rule} on {i.object}"
-                for i in state.audit.worse_than(start.audit, self.is_offered)
+                found.object: f"it would bring {found.rule} on {found.object}" for found in worse
             }
             reason = next(iter(new.values()), None)
             by_object = defaultdict(list)
@@ -155,11 +163,21 @@ class Mender(Struct, kw_only=True):
         placer = Placer(start.audit.scenes, list(start.audit.cases()), self.may_write)
         if not all(placer.suits_all(touch) for draft in given.values() for touch in draft.touches):
             return start
-        drafts = {file: draft.after for file, draft in given.items()}
+        drafts = {**start.drafts, **{file: draft.after for file, draft in given.items()}}
         audit = self.audit_of(drafts)
         return start if audit.worse_than(start.audit) else State(drafts, audit)
 
-    def mend(self, state: State) -> State:
+    def mend(self, start: State) -> State:
+        """Where what was left to a later round stays, it starts again with more care."""
+        self.wary_of = set()
+        while worse := (state := self.in_rounds(start)).audit.worse_than(start.audit):
+            if self.wary_of is None:
+                break
+            self.wary_of = None if self.wary_of else {case.instance.object for case in worse}
+            self.repaired, self.touches, self.refusals, self.reasons = [], {}, {}, {}
+        return state
+
+    def in_rounds(self, state: State) -> State:
         """Until nothing is left that holds, so that a second run has nothing to do."""
         retried = state
         for _ in range(MAX_ROUNDS):

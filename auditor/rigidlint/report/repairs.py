@@ -62,19 +62,16 @@ def next_step(report: Summary) -> str:
     """One line on what can be repaired, or was. Empty if there is nothing to say."""
     if not isinstance(report, FixReport):
         safe, unsafe = offers(report.findings)
-        ways = [f"{safe:,} safely"] * bool(safe) + [f"{unsafe:,} with --unsafe"] * bool(unsafe)
-        return (
-            f"`rigidlint fix` can repair {plural(safe + unsafe, 'finding')}: {', '.join(ways)}."
-            if ways
-            else ""
-        )
+        ways = [f"{safe:,} safe"] * bool(safe) + [f"{unsafe:,} with --unsafe"] * bool(unsafe)
+        total = plural(safe + unsafe, "finding")
+        return f"`rigidlint fix` has repairs for {total}: {', '.join(ways)}." if ways else ""
     count = sum(finding.count for finding in report.repaired)
     files = plural(sum(not change.refusal for change in report.changes), "file")
     done = f"{plural(count, 'finding')} in {files}"
     _, unsafe = offers(
         [f for file in report.files for f in unrepaired(file.findings, file.repaired)]
     )
-    more = f" --unsafe can repair {unsafe:,} more." * bool(unsafe)
+    more = f" --unsafe has repairs for {unsafe:,} more." * bool(unsafe)
     if not count:
         return f"Nothing was repaired.{more}"
     return (

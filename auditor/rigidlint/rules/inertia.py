@@ -121,7 +121,8 @@ def inertia_invalid(
         if isinstance(owner, Body):
             found, mass = suggested.get(owner), physics.mass_of(owner)
             repair = inertia_from_shape(scene, owner, mass, found)
-        repair = repair or inertia_made_possible(scene, physics, owner)
+        if not (found or owner in physics.with_duplicates):
+            repair = inertia_made_possible(scene, physics, owner)
         hint = suggestion(found, mass) + likely_slip(flaw, moments)
         is_absorbed = (
             flaw in FLAWS

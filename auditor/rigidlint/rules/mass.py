@@ -209,6 +209,7 @@ def mass_implicit(scene: Scene, physics: Physics) -> Faults:
         if any(other not in physics.masses.derived for other in joint.bodies)
         for body in joint.bodies
     }
+    misspelt = {i.entity for i in scene.read_issues if i.kind is ReadIssueKind.UNKNOWN_FIELD}
     for body, shares in physics.masses.derived.items():
         derived = [share for share in shares if share.density and share.mass > 0]
         is_authored = body.inertial.mass and body.inertial.mass.si != 0  # but invalid
@@ -223,7 +224,9 @@ def mass_implicit(scene: Scene, physics: Physics) -> Faults:
                 + (", while a body jointed to it authors its mass." if suspect else "."),
                 "author its mass, so that every engine uses the same one.",
                 severity="warning" if suspect else None,
-                repair=mass_written_out(scene, physics, body, is_suspect=suspect),
+                repair=mass_written_out(scene, physics, body, is_suspect=suspect)
+                if misspelt.isdisjoint((body, *body.colliders))
+                else None,
             )
 
 

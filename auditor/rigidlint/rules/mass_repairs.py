@@ -94,7 +94,8 @@ def mass_written_out(
     """It is safe where every engine derives this very mass."""
     inertials = filter(None, (body.inertial, *(collider.inertial for collider in body.colliders)))
     stated = (inertial.density for inertial in inertials)
-    if any(density and not AIR <= density.si <= OSMIUM for density in stated):
+    is_absurd = any(density and not AIR <= density.si <= OSMIUM for density in stated)
+    if is_absurd or body in physics.with_duplicates:
         return None
     meshes = [c for c in body.colliders if c.shape and c.shape.mesh]
     is_disputed = not all(collider.enabled for collider in body.colliders) or any(

@@ -117,7 +117,7 @@ def nearest_allowed(parameter: Parameter, amount: float) -> float:
     return usual if usual != () and isfinite(usual) else clamped
 
 
-def into_range(entity: Entity, setting: Setting) -> Repair | None:
+def into_range(scene: Scene, entity: Entity, setting: Setting) -> Repair | None:
     """Only for a value that is written as it is meant, and not as the inverse of that."""
     parameter, value = setting.parameter, setting.value
     if parameter.quantity is Quantity.STEP_RATE and value.written != value.si:
@@ -129,7 +129,8 @@ def into_range(entity: Entity, setting: Setting) -> Repair | None:
     if not all(isfinite(amount) and parameter.allows(amount) for amount in amounts):
         return None
     new = tuple(amounts) if isinstance(value.si, tuple) else amounts[0]
-    return assuming("the nearest allowed value, or else the default, will do", entity, value, new)
+    edits = scene.editor.setting(entity, setting, new)
+    return Repair(edits, "the nearest allowed value, or else the default, will do")
 
 
 def out_of_range(scene: Scene, topic: Topic, consequence: str) -> Faults:
@@ -147,5 +148,5 @@ def out_of_range(scene: Scene, topic: Topic, consequence: str) -> Faults:
                     f"it must be {allowed_range(parameter)}.",
                     value,
                     "warning" if parameter.tolerated else None,
-                    repair=None if parameter.tolerated else into_range(entity, setting),
+                    repair=None if parameter.tolerated else into_range(scene, entity, setting),
                 )

@@ -68,7 +68,9 @@ class FixTask(SurveyTask, kw_only=True):
             settings=self.rules,
             unsafe=self.unsafe,
         )
-        state = mender.mend(mender.with_given(first, self.given) if self.given else first)
+        state = mender.mend(start := mender.with_given(first, self.given) if self.given else first)
+        if self.given and start is first and state is not first:  # it may have overridden them now
+            state = mender.with_given(state, self.given)
         outcome = self.outcome_of(first.audit)
         assert outcome.file
         outcome.file.findings = mender.with_refusals(mender.findings(first.audit))

@@ -1,13 +1,14 @@
 """Changes to what a file says, and the contract by which its adapter carries them out."""
 
 from collections.abc import Callable, Hashable, Sequence
+from struct import pack, unpack
 from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
 
 from rigidlint.scene.bodies import Approximation, Body, Collider, World
 from rigidlint.scene.joints import Axis, Joint
-from rigidlint.scene.values import Array, Entity, Value, Vector
+from rigidlint.scene.values import Array, Entity, Setting, Value, Vector
 
 # "rename" and "retype" keep the value. "add" and "drop" are for a list, such as that of schemas.
 Action: TypeAlias = Literal["set", "remove", "rename", "retype", "add", "drop"]
@@ -52,22 +53,39 @@ class Change(Struct, eq=False):
     edit: Edit
 
 
-def rounded(amount: Any) -> Any:
+def rounded(amount: Any, digits: int = DIGITS) -> Any:
     """A number or a vector as it is to be written, without what rounding left of a zero."""
     if isinstance(amount, bool | int | str):
         return amount
     if isinstance(amount, float):
-        return float(f"{amount:.{DIGITS}g}") + 0.0
-    least = max(map(abs, amount), default=0) * 10**-DIGITS
-    return tuple(rounded(float(part)) if abs(part) > least else 0.0 for part in amount)
+        return float(f"{amount:.{digits}g}") + 0.0
+    least = max(map(abs, amount), default=0) * 10**-digits
+    return tuple(rounded(float(part), digits) if abs(part) > least else 0.0 for part in amount)
 
 
-def set_value(entity: Entity, value: Value[Any], si: Any) -> Edit:
-    """Gives a value another amount, in the unit in which it was written."""
+def is_single_precision(figure: float) -> bool:
+    return abs(figure) < 1e38 and unpack("f", pack("f", figure))[0] == figure
+
+
+def set_value(entity: Entity, value: Value[Any], si: Any, *others: Value[Any] | None) -> Edit:
+    """Gives a value another amount, in the unit in which it was written.
+
+    One that is its own or another's but for the sign keeps all its digits.
+    """
+    sources = (v for v in (value, *others) if v and isinstance(v.si, float))
+    source = next((v for v in sources if isinstance(si, float) and abs(v.si) == abs(si)), None)
+    is_exact = source and not is_single_precision(
+        source.si if source.written is None else source.written
+    )
     if value.unit != 1:
         si = si / value.unit if isinstance(si, float | int) else [x / value.unit for x in si]
     old = value.si if value.written is None else value.written
-    return Edit(entity, value.field, rounded(si), old if value.authored else None)
+    return Edit(
+        entity,
+        value.field,
+        rounded(si, 15 if is_exact else DIGITS),
+        old if value.authored else None,
+    )
 
 
 class Editor:
@@ -83,10 +101,13 @@ class Editor:
         """The centre and the tensor are in the owner's own frame. None leaves one as it is."""
         return []
 
+    def setting(self, entity: Entity, setting: Setting, amount: Any) -> list[Edit]:
+        return [set_value(entity, setting.value, amount)]
+
     def limits(self, joint: Joint, axis: Axis, lower: float, upper: float) -> list[Edit]:
         ends = zip((axis.lower, axis.upper), (lower, upper))
         return [
-            set_value(joint, limit, amount)
+            set_value(joint, limit, amount, axis.lower, axis.upper)
             for limit, amount in ends
             if limit and limit.si != amount
         ]
