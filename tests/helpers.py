@@ -8,7 +8,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 import rigidlint
-from rigidlint.cli import commands
+from rigidlint.cli.commands import commands
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"

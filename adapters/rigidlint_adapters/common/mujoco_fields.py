@@ -104,8 +104,10 @@ def as_amount(parameter: Parameter, value: Any) -> Any:
     kind = parameter.quantity.definition.type
     if kind is not tuple:
         return kind(value)
-    figures = np.ravel(value).astype(float)
-    return tuple((figures if parameter.sentinels else np.trim_zeros(figures, "b")).tolist())
+    figures = np.ravel(value).astype(float).tolist()
+    while figures and not (figures[-1] or parameter.sentinels):
+        figures.pop()
+    return tuple(figures)
 
 
 def is_default(parameter: Parameter, amount: Any) -> bool:

@@ -171,7 +171,7 @@ def running(options: dict[str, Any]) -> Iterator[tuple[Configs, Runner, Baseline
         yield configs, runner, baseline
 
 
-def finish(report: Summary, configs: Configs, options: dict[str, Any]) -> NoReturn:
+def publish(report: Summary, configs: Configs, options: dict[str, Any]) -> None:
     if options["form"] == "text":
         # Infos are listed where they fail the run, or were asked for by name.
         named = {word for given in options["select"] for word in given.split(",")}
@@ -186,4 +186,8 @@ def finish(report: Summary, configs: Configs, options: dict[str, Any]) -> NoRetu
         say(f"Recorded {plural(report.recorded, 'finding')} in {options['write_baseline']}.")
         for entry in report.not_accepted():
             say(f"A baseline cannot accept {entry.title}: it is {entry.status}.")
+
+
+def finish(report: Summary, configs: Configs, options: dict[str, Any]) -> NoReturn:
+    publish(report, configs, options)
     sys.exit(report.exit_code)

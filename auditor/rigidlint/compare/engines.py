@@ -14,7 +14,7 @@ from rigidlint.compare.records import ContactChange
 from rigidlint.findings.records import Finding
 from rigidlint.findings.wording import names_of
 from rigidlint.physics import Physics
-from rigidlint.physics.meshes import MeshStore
+from rigidlint.physics.measures import MeshStore
 from rigidlint.rules import Rule
 from rigidlint.rules.settings import RuleSettings
 from rigidlint.rules.shared import setting_lists

@@ -14,6 +14,7 @@ class Configs:
         self.overrides = overrides
         self.plain = Config(Options(), overrides)
         self.nearest: dict[str, Config | None] = {}
+        self.asked: set[str] = set()  # the folders that were asked for
         self.given = self.load(path) if path else None
         if path and not self.given:
             raise UsageError(f"{path}: it has no [tool.rigidlint] table")
@@ -38,6 +39,7 @@ class Configs:
         return [c.path for c in (self.given, *self.nearest.values()) if c and c.path]
 
     def for_folder(self, folder: str) -> Config:
+        self.asked.add(folder)
         found = self.given or self.search(os.path.abspath(folder)) or self.search(os.getcwd())
         return found or self.plain
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rigidlint.physics.graph import JointGraph
 from rigidlint.physics.joints import Frames
-from rigidlint.physics.meshes import MeshStore
+from rigidlint.physics.measures import MeshStore
 from rigidlint.physics.solids import Solids
 from rigidlint.scene import Array, Body, Collider, Entity, Scene
 from rigidlint.scene.poses import rotation_of, stacked, unit

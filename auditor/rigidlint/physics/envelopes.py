@@ -9,37 +9,27 @@ from functools import cached_property
 
 import numpy as np
 
+from rigidlint.physics.clouds import (
+    distance_to_hull,
+    hull_integrals,
+    hull_volume_bounds,
+    joined,
+    moved,
+)
 from rigidlint.physics.mass_properties import MassTable
 from rigidlint.physics.masses import Masses
-from rigidlint.physics.meshes import convex_hull, integrate
 from rigidlint.physics.solids import FLAT_THICKNESS, Form, Solids
 from rigidlint.scene import Array, Body, Collider, Entity, ReadIssueKind
 
-MAX_STEPS = 500
 
+def outside(cloud: Array, point: Array, axes: Array, share: float) -> tuple[float, float] | None:
+    """A point's distance from a cloud's hull and the cloud's diagonal, if over `share` of that.
 
-def distance_to_hull(points: Array, target: Array, near_enough: float) -> float:
-    """Gilbert's algorithm. Returns a lower bound within 1%, or 0 once within `near_enough`."""
-    offsets = points - target
-    nearest, proven = offsets.mean(axis=0), 0.0
-    for _ in range(MAX_STEPS):
-        distance = float(np.linalg.norm(nearest))
-        if distance <= near_enough:
-            return 0.0
-        depths = offsets @ nearest / distance
-        proven = max(proven, float(depths.min()))
-        if proven > 0.99 * distance:
-            break
-        step = offsets[depths.argmin()] - nearest
-        nearest = nearest + step * min(1.0, -(nearest @ step) / (step @ step))
-    return proven
-
-
-def outside(cloud: Array, point: Array, share: float) -> tuple[float, float] | None:
-    """A point's distance from a cloud's hull and the cloud's diagonal, if over `share` of that."""
+    The diagonal is that of its box along these `axes` (3, 3).
+    """
     if not len(cloud) or not np.isfinite(point).all():
         return None
-    diagonal = float(np.linalg.norm(np.ptp(cloud, axis=0)))
+    diagonal = float(np.linalg.norm(np.ptp(moved(cloud, axes.T), axis=0)))
     distance = distance_to_hull(cloud, point, share * diagonal)
     return (distance, diagonal) if distance > share * diagonal > 0 else None
 
@@ -48,7 +38,7 @@ def hull_volume(cloud: Array) -> float:
     """0 if it is flat."""
     if len(cloud) < 4:
         return 0.0
-    volume = integrate(*convex_hull(cloud))[0]
+    volume = hull_integrals(cloud)[0]
     return volume if volume > FLAT_THICKNESS * np.ptp(cloud, axis=0).max() ** 3 else 0.0
 
 
@@ -65,10 +55,19 @@ def side_of(amount: float, low: float, high: float) -> int:
     return int(amount > high) - int(amount < low)
 
 
+def density_side(cloud: Array, mass: float, low: float, high: float) -> int:
+    """As `side_of`, for a mass that fills a cloud's hull. 0 if that is flat."""
+    least, most = hull_volume_bounds(cloud) if len(cloud) else (0.0, 0.0)
+    if low * most <= mass <= high * least or not (volume := hull_volume(cloud)):
+        return 0
+    return side_of(mass / volume, low, high)
+
+
 class Envelopes:
     def __init__(self, masses: Masses) -> None:
         self.masses, self.arrays = masses, masses.arrays
         self.clouds: dict[Body, Array] = {}
+        self.group_clouds: dict[Body, Array] = {}  # by the first body of each
         self.unread: set[Body] = set()  # those whose cloud is empty for that reason
         self.rows = np.flatnonzero(self.arrays.solids.finite & (self.arrays.owners >= 0))
         self.owners = self.arrays.owners[self.rows]
@@ -86,26 +85,34 @@ class Envelopes:
         entities = {e for issue in issues for e in (issue.entity, issue.within, *issue.affects)}
         return entities | {entity.body for entity in entities if isinstance(entity, Collider)}
 
+    def collider_clouds(self, body: Body) -> list[Array]:
+        solids = self.arrays.solids
+        return [
+            solids.points(row) for row in self.arrays.rows(body.colliders) if solids.finite[row]
+        ]
+
     def cloud(self, body: Body) -> Array:
         """World points that span the body's collision and visual geometry.
 
         There are none if some of that could not be read, since the rest would be too small.
         """
         if body not in self.clouds:
-            own, seen = self.arrays.solids, self.arrays.scene.visuals(body)
+            seen = self.arrays.scene.visuals(body)
             visual = Solids(seen, self.arrays.meshes)
-            points = [own.points(r) for r in self.arrays.rows(body.colliders) if own.finite[r]]
+            points = self.collider_clouds(body)
             points += [visual.points(row) for row in range(len(seen)) if visual.finite[row]]
             is_whole = body not in self.partly_unread and (visual.form != Form.NONE).all()
             self.unread.update(() if is_whole else [body])
-            self.clouds[body] = np.vstack([np.empty((0, 3)), *(points if is_whole else ())])
+            self.clouds[body] = joined(points if is_whole else [])
         return self.clouds[body]
 
     def group_cloud(self, body: Body) -> Array:
         """Likewise for a body with all that is welded to it."""
-        clouds = {other: self.cloud(other) for other in self.arrays.graph.welded_to(body)}
-        is_whole = self.unread.isdisjoint(clouds)
-        return np.vstack([np.empty((0, 3)), *(clouds.values() if is_whole else ())])
+        group = self.arrays.graph.welded_to(body)
+        if group[0] not in self.group_clouds:
+            clouds = list(map(self.cloud, group))
+            self.group_clouds[group[0]] = joined(clouds if self.unread.isdisjoint(group) else [])
+        return self.group_clouds[group[0]]
 
     def is_alone(self, body: Body) -> bool:
         return len(self.arrays.graph.welded_to(body)) == 1
@@ -120,12 +127,11 @@ class Envelopes:
         least = self._largest(solids.least_hull_volume[self.rows])[rows]
         mass = self.masses.per_body[rows]
         for index in np.flatnonzero(~((mass <= high * least) & (mass >= low * most))).tolist():
-            body, volume = bodies[index], hull_volume(self.cloud(bodies[index]))
-            if volume and (side := side_of(mass[index] / volume, low, high)):
-                whole = volume if self.is_alone(body) else hull_volume(self.group_cloud(body))
-                total = self.masses.per_welded_group[self.arrays.graph.welds[body]]
-                if whole and side_of(total / whole, low, high) == side:
-                    yield body, float(mass[index]), volume
+            body = bodies[index]
+            total = self.masses.per_welded_group[self.arrays.graph.welds[body]]
+            side = density_side(self.cloud(body), mass[index], low, high)
+            if side and side == density_side(self.group_cloud(body), total, low, high):
+                yield body, float(mass[index]), hull_volume(self.cloud(body))
 
     def odd_gyrations(
         self, bodies: Sequence[Body], low: float, high: float
@@ -162,9 +168,12 @@ class Envelopes:
         cleared = self._largest(share * solids.extents[self.rows].max(axis=1, initial=0) - gap) >= 0
         for index in np.flatnonzero(~cleared[rows] & np.isfinite(centers).all(axis=1)).tolist():
             body, rotation = bodies[index], self.arrays.rotations[rows[index]]
-            if found := outside(self.cloud(body) @ rotation, centers[index] @ rotation, share):
-                center = self.masses.of_welded_group(body).center[0] @ rotation
-                if self.is_alone(body) or outside(self.group_cloud(body) @ rotation, center, share):
+            own = joined(self.collider_clouds(body))
+            if len(own) and not outside(own, centers[index], rotation, share):
+                continue  # its visuals, which are costly to read, can only add to the hull
+            if found := outside(self.cloud(body), centers[index], rotation, share):
+                center = self.masses.of_welded_group(body).center[0]
+                if self.is_alone(body) or outside(self.group_cloud(body), center, rotation, share):
                     yield body, *found
 
     def _per_collider(self, rows: Array, points: Array) -> Array:

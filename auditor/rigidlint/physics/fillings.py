@@ -48,8 +48,9 @@ def filled_integrals(solids: Solids, row: int, filling: Filling) -> Integrals:
     if filling == "none" or not solids.finite[row]:
         return 0.0, solids.origin[row], np.zeros((3, 3))
     if solids.form[row] == Form.MESH and filling in ("shell", "fan"):
-        triangles = triangulate(solids.measures[row].mesh.load())
-        return mesh_integrals(solids.points(row)[triangles.T], as_shell=filling == "shell")
+        faces = solids.measures[row].mesh.load()
+        points = solids.origin[row] + faces.points @ solids.basis[row].T
+        return mesh_integrals(points[triangulate(faces).T], as_shell=filling == "shell")
     if filling == "shell":
         return primitive_shell(solids, row)
     volume, centroid, moment = solids.integrals(np.array([row]), [filling == "hull"])

@@ -1,22 +1,15 @@
-"""Measuring meshes, in their own coordinates."""
-
-from functools import cached_property
+"""The maths of one mesh: its triangles, its hull and its integrals."""
 
 import manifold3d
 import numpy as np
 
-from rigidlint.scene import Array, Faces, Mesh
+from rigidlint.scene import Array, Faces
 from rigidlint.scene.poses import cross
 
 Integrals = tuple[float, Array, Array]  # volume, centroid (3,), second moment about it (3, 3)
 
 # Seams of exported meshes differ by float32 rounding, about 1e-7 of the size.
 WELD_TOLERANCE = 1e-6
-# PhysX stops a hull at 64 faces: 34 corners if all are triangles, and more where some are flat.
-# On real meshes, its volumes lie between those at 34 and at 48 corners.
-COARSE_CORNERS = 40
-# A closed mesh that fills this much of its hull is convex but for float32 rounding.
-CONVEX_FILL = 1 - 1e-6
 THIN_AREA = 1e-12  # of a triangle in a unit cube: below this, rounding may decide its side
 
 
@@ -70,7 +63,7 @@ def integrate(points: Array, triangles: Array) -> Integrals:
         return 0.0, np.zeros(3), np.zeros((3, 3))
     apex = points.mean(axis=0)  # far from the origin, the sums would cancel
     a, b, c = (points - apex)[triangles.T]
-    volumes = np.einsum("ij,ij->i", a, np.cross(b, c)) / 6
+    volumes = np.einsum("ij,ij->i", a, cross(b, c)) / 6
     volume = float(volumes.sum())
     if volume == 0:
         return 0.0, apex, np.zeros((3, 3))
@@ -132,79 +125,3 @@ def is_closed(triangles: Array) -> bool:
     """Whether every edge is walked as often one way as the other."""
     start, end = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()
     return len(start) > 0 and np.array_equal(np.sort(start << 32 | end), np.sort(end << 32 | start))
-
-
-class Measures:
-    """What is known about one mesh. The first look is cheap; the rest is worked out on demand."""
-
-    def __init__(self, mesh: Mesh) -> None:
-        self.mesh = mesh
-        faces = mesh.load()
-        self.defect: str | None = "has no points"
-        self.extremes = np.zeros((6, 3))  # the lowest point on each axis, then the highest
-        self.has_points, self.has_faces = len(faces.points) > 0, len(faces.indices) > 0
-        if len(faces.points):
-            columns = np.ascontiguousarray(faces.points.T)
-            self.extremes = faces.points[np.concatenate([columns.argmin(1), columns.argmax(1)])]
-            self.defect = find_defect(faces, self.extremes)
-
-    @property
-    def points(self) -> Array:
-        return self.mesh.load().points.astype(float)
-
-    @cached_property
-    def surface(self) -> tuple[Array, Array]:
-        return weld(self.points, triangulate(self.mesh.load()))
-
-    @cached_property
-    def hull(self) -> tuple[Array, Array]:
-        return convex_hull(self.points)
-
-    @cached_property
-    def closed(self) -> bool:
-        return is_closed(self.surface[1])
-
-    @cached_property
-    def enclosed(self) -> Integrals:
-        return integrate(*self.surface)
-
-    @cached_property
-    def hulled(self) -> Integrals:
-        return integrate(*self.hull)
-
-    @cached_property
-    def is_solid(self) -> bool:
-        """A closed mesh that faces inward is a room."""
-        return self.closed and self.enclosed[0] > 0
-
-    @property
-    def is_inside_out(self) -> bool:
-        return self.enclosed[0] < 0 and self.closed
-
-    @property
-    def fill(self) -> float:
-        """The share of its hull that it encloses."""
-        return self.enclosed[0] / self.hulled[0] if self.is_solid and self.hulled[0] else 0.0
-
-    @property
-    def convex(self) -> bool:
-        return self.fill >= CONVEX_FILL
-
-    @cached_property
-    def coarsely_hulled(self) -> Integrals:
-        return integrate(*convex_hull(self.points, COARSE_CORNERS))
-
-    def integrals(self, *, as_hull: bool, coarse: bool = False) -> Integrals:
-        """A mesh that encloses nothing is taken for its hull, as engines take it."""
-        if as_hull and coarse:
-            return self.coarsely_hulled
-        if as_hull or not self.closed or self.enclosed[0] == 0:
-            return self.hulled
-        volume, centroid, moment = self.enclosed
-        return abs(volume), centroid, moment * np.sign(volume)
-
-
-class MeshStore(dict[Mesh, Measures]):
-    def __missing__(self, mesh: Mesh) -> Measures:
-        measures = self[mesh] = Measures(mesh)
-        return measures

@@ -105,8 +105,9 @@ class Physics(SceneArrays):
     def misfits(self) -> Iterator[tuple[Collider, float]]:
         """How far each collider's surface is from its visual's, as a share of its size."""
         for collider in self.scene.colliders:
-            if collider.shape and collider.look_pose is not None:
-                poses = collider.pose, collider.look_pose
+            look_pose = collider.look_pose
+            if collider.shape and look_pose is not None and (look_pose != collider.pose).any():
+                poses = collider.pose, look_pose
                 both = Solids([Geometry(collider.shape, pose) for pose in poses], self.meshes)
                 if both.finite.all() and (size := both.extents.max()):
                     extents = np.vecdot(both.support(np.arange(2), OUTLINE), OUTLINE)

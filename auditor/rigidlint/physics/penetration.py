@@ -1,11 +1,13 @@
 """How deep two solids lie in each other: the shortest move that would part them."""
 
 from collections.abc import Callable, Container
+from functools import partial
 from typing import Any
 
 import manifold3d
 import numpy as np
 
+from rigidlint.physics.clouds import farthest
 from rigidlint.physics.meshes import convex_hull
 from rigidlint.physics.primitives import spread_directions
 from rigidlint.physics.solids import Form, Solids
@@ -74,12 +76,8 @@ def convex_depth(first: Support, second: Support, hints: Array, floor: float) ->
 
 def support_of(solids: Solids, row: int) -> Support:
     if solids.form[row] in (Form.MESH, Form.BOX):
-        return cloud_support(solids.points(row))
+        return partial(farthest, solids.points(row))
     return lambda directions: solids.support(np.array([row]), directions)[0]
-
-
-def cloud_support(points: Array) -> Support:
-    return lambda directions: points[(directions @ points.T).argmax(axis=1)]
 
 
 def is_convex(solids: Solids, row: int) -> bool:
@@ -110,7 +108,7 @@ def surface_depth(solids: Solids, convex: int, concave: int, floor: float) -> fl
     deepest = 0.0
     for index in np.argsort(-most)[:MAX_TRIANGLES]:
         if most[index] > max(floor, deepest * (1 + PRECISION)):
-            triangle = cloud_support(corners[index])
+            triangle = partial(farthest, corners[index])
             deepest = max(deepest, convex_depth(support, triangle, normals[index, None], floor))
     return deepest
 

@@ -6,7 +6,8 @@ from itertools import product
 
 import numpy as np
 
-from rigidlint.physics.meshes import Measures, MeshStore
+from rigidlint.physics.clouds import farthest, moved
+from rigidlint.physics.measures import Measures, MeshStore
 from rigidlint.physics.primitives import (
     box_integrals,
     round_integrals,
@@ -108,7 +109,7 @@ class Solids:
                 self._replace_by_bounds(row)
 
     def _replace_by_bounds(self, row: int) -> None:
-        offsets = (self.measures[row].points - self.middle[row]) @ self.basis[row].T
+        offsets = moved(self.measures[row].cloud - self.middle[row], self.basis[row])
         self.origin[row] += self.basis[row] @ self.middle[row]
         self.form[row], self.middle[row] = Form.BOX, 0
         if self.approximation[row] == "bounding sphere":
@@ -176,19 +177,18 @@ class Solids:
         local = directions @ self.basis[rows]
         points = self._primitive_support(rows, local)
         for index in np.flatnonzero(self.form[rows] == Form.MESH):
-            cloud = self.measures[rows[index]].points
-            points[index] = cloud[(local[index] @ cloud.T).argmax(axis=1)]
+            points[index] = farthest(self.measures[rows[index]].cloud, local[index])
         return self.origin[rows, None] + points @ self.basis[rows].mT
 
     def points(self, row: int) -> Array:
         """World points with the shape's hull; that of a round shape is a close fit inside."""
         if self.form[row] == Form.MESH:
-            local = self.measures[row].points
+            local = self.measures[row].cloud
         elif self.form[row] == Form.BOX:
             local = CORNERS * self.size[row]
         else:
             local = self._primitive_support(np.array([row]), OUTLINE[None])[0]
-        return self.origin[row] + local @ self.basis[row].T
+        return moved(local, self.basis[row], self.origin[row])
 
     @cached_property
     def _chords(self) -> tuple[Array, Array]:
@@ -211,9 +211,9 @@ class Solids:
         suspect = (self.form == Form.MESH) & (self._chords[1] <= ratio * longest)
         found = {}
         for row in rows[suspect[rows]]:
-            points = self.measures[row].points @ self.basis[row].T
+            points = moved(self.measures[row].points, self.basis[row])
             points -= points.mean(axis=0)
-            widths = np.ptp(points @ np.linalg.eigh(points.T @ points)[1], axis=0)
+            widths = np.ptp(moved(points, np.linalg.eigh(points.T @ points)[1].T), axis=0)
             if widths.min() <= ratio * widths.max():
                 found[int(row)] = float(widths.max()), float(widths.min())
         return found

@@ -231,7 +231,7 @@ def overlap_hint(physics: Physics, *colliders: Collider) -> str:
         if (
             solids.is_hull(row)
             and row in solids.measures
-            and 0 < solids.measures[row].fill < HOLLOW
+            and solids.measures[row].is_hollow(HOLLOW)
         ):
             return (
                 f"the convex hull of {collider.name} fills its hollow: split it into convex pieces."

@@ -187,7 +187,7 @@ def collider_mesh_open(scene: Scene, physics: Physics) -> Faults:
 
 
 def convex_approximation(scene: Scene, physics: Physics, collider: Collider) -> Repair:
-    is_hollow = 0 < physics.solids.measures[physics.row[collider]].fill < NEARLY_CONVEX
+    is_hollow = physics.solids.measures[physics.row[collider]].is_hollow(NEARLY_CONVEX)
     edits = scene.editor.approximation(collider, "several hulls" if is_hollow else "hull")
     return Repair(edits, "its hollows matter" if is_hollow else "its convex hull is close enough")
 

@@ -60,8 +60,8 @@ def code_fingerprint() -> bytes:
 class Cache:
     """Short transactions on one SQLite file, so that two runs can share it."""
 
-    def __init__(self) -> None:
-        self.path = cache_folder() / "results.sqlite"
+    def __init__(self, folder: Path | None = None) -> None:
+        self.path = (folder or cache_folder()) / "results.sqlite"
         # A format may look for a bare file name in the working directory too.
         self.context = code_fingerprint() + ascii((library_variables(), os.getcwd())).encode()
         self.fresh: dict[bytes, bytes] = {}

@@ -21,7 +21,7 @@ from rigidlint.scene import Reading
 from rigidlint.scene.formats import stamp
 
 if TYPE_CHECKING:
-    from rigidlint.physics.meshes import MeshStore
+    from rigidlint.physics.measures import MeshStore
     from rigidlint.repair.audits import Audit
 
 
@@ -52,7 +52,7 @@ class FixTask(SurveyTask, kw_only=True):
         return without_consequences(Waivers(()).leave(config, [self.source], findings))
 
     def perform(self, reading: Reading) -> Outcome:
-        from rigidlint.physics.meshes import MeshStore
+        from rigidlint.physics.measures import MeshStore
         from rigidlint.repair.mending import Mender, State
 
         task, blank = self.with_overlay(reading) if self.overlay else (self, {})

@@ -1,14 +1,18 @@
 """Getting the outcomes of tasks: from the cache, from workers, or from a cluster."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
+from pathlib import Path
 
 from msgspec import Struct
 
 from rigidlint.config.plugins import formats
 from rigidlint.run.cache import Cache
+from rigidlint.run.pool import run_in_pool
+from rigidlint.run.processes import core_count
 from rigidlint.run.tasks import Outcome, Task
-from rigidlint.run.workers import core_count, run_in_pool
+from rigidlint.run.workers import IDLE_SECONDS, Worker
 
 DEFAULT_TIMEOUT = 300.0
 
@@ -17,6 +21,8 @@ class Runner(Struct, kw_only=True):
     jobs: int | None = None  # 0 runs everything in this process
     timeout: float = DEFAULT_TIMEOUT
     cache: bool = True
+    cache_folder: Path | None = None  # in place of the user's
+    idle_seconds: float = IDLE_SECONDS
     cluster: str | None = None
     progress: Callable[[int, int], None] | None = None
     observers: tuple[Callable[[Outcome], None], ...] = ()  # each is given every outcome
@@ -25,7 +31,7 @@ class Runner(Struct, kw_only=True):
         """Outcomes by index, in any order."""
         # The cache knows only what is saved.
         edited = self.jobs == 0 and any(found.has_unsaved_edits() for found in formats())
-        store = Cache() if self.cache and not edited else None
+        store = Cache(self.cache_folder) if self.cache and not edited else None
         known = store.look_up(tasks) if store else {}
         pending = {index: task for index, task in enumerate(tasks) if index not in known}
         try:
@@ -54,7 +60,10 @@ class Runner(Struct, kw_only=True):
                 for i, task in pending.items()
             )
         size = min(self.jobs or core_count(), len(pending))
-        return run_in_pool(iter(pending.items()), size, timeout=self.timeout, reusable=self.cache)
+        run = partial(
+            Worker.run, timeout=self.timeout, reusable=self.cache, idle_seconds=self.idle_seconds
+        )
+        return run_in_pool(iter(pending.items()), size, run)
 
 
 IN_PROCESS = Runner(jobs=0, cache=False)

@@ -1,28 +1,19 @@
-"""Worker processes, so that a crash or a hang costs one file's result and no more.
-
-They are fresh interpreters that speak over pipes. Unlike those of `multiprocessing`, they need
-no `if __name__ == "__main__"` in the caller's script, and never fork a process that has threads.
-"""
+"""A worker process, so that a crash or a hang costs one file's result and no more."""
 
 import os
 import pickle
 import signal
 import subprocess
-import sys
 import threading
-from collections.abc import Iterator
+import time
 from contextlib import suppress
-from queue import SimpleQueue
 
 from rigidlint.config.plugins import formats
+from rigidlint.run.processes import start_process, started_early
 from rigidlint.run.tasks import Outcome, Task
 
-START = "import sys; sys.path[:] = sys.argv[1:]; from rigidlint.run.serve import serve; serve()"
-BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+IDLE_SECONDS = 120.0  # how long a process waits for another task before it gives its memory back
+IDLE_MARGIN = 5.0  # one that is this close to leaving gets no more tasks
 
 
 def library_variables() -> dict[str, str]:
@@ -39,35 +30,35 @@ def death(code: int) -> str:
 
 
 class Worker:
-    """Starts its process when first needed, and again after each failure."""
+    """Starts its process when first needed, and again once that has failed or left."""
 
     def __init__(
         self, threads: int, folder: str | None = None, variables: dict[str, str] | None = None
     ) -> None:
         self.threads, self.folder, self.variables = threads, folder, variables or {}
         self.process: subprocess.Popen[bytes] | None = None
+        self.usable_until = 0.0
         self.closed = False
         self.lock = threading.Lock()
 
     def start(self) -> subprocess.Popen[bytes]:
+        if self.process and (self.process.poll() is not None or time.time() > self.usable_until):
+            self.stop()
         with self.lock:
             if self.closed:
                 raise InterruptedError
-            if not self.process:
-                limits = dict.fromkeys(BLAS_THREADS, "1") | {
-                    f.thread_variable: str(self.threads) for f in formats() if f.thread_variable
-                }
-                self.process = subprocess.Popen(
-                    [sys.executable, "-c", START, *map(os.path.abspath, sys.path)],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=None if os.environ.get("RIGIDLINT_DEBUG") else subprocess.DEVNULL,
-                    env=limits | os.environ | self.variables,
-                    cwd=self.folder,
-                )
+            self.process = self.process or self.new_process()
             return self.process
 
-    def run(self, task: Task, *, timeout: float, reusable: bool) -> Outcome:
+    def new_process(self) -> subprocess.Popen[bytes]:
+        with suppress(IndexError):
+            return started_early.pop()
+        limits = {f.thread_variable: str(self.threads) for f in formats() if f.thread_variable}
+        return start_process(limits | os.environ | self.variables, self.folder)
+
+    def run(
+        self, task: Task, *, timeout: float, reusable: bool, idle_seconds: float = IDLE_SECONDS
+    ) -> Outcome:
         process, late = self.start(), threading.Event()
         assert process.stdin and process.stdout
 
@@ -77,7 +68,7 @@ class Worker:
 
         timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), expire)
         try:
-            pickle.dump((task, reusable, timeout), process.stdin)
+            pickle.dump((task, reusable, timeout, idle_seconds), process.stdin)
             process.stdin.flush()
             pickle.load(process.stdout)  # it has started up, so the clock is fair
             timer.start()
@@ -92,6 +83,7 @@ class Worker:
         finally:
             timer.cancel()
         timer.join()
+        self.usable_until = time.time() + idle_seconds - IDLE_MARGIN
         if late.is_set():  # the answer and the deadline crossed
             self.stop()
         return outcome
@@ -107,33 +99,3 @@ class Worker:
     def close(self) -> None:
         self.closed = True
         self.stop()
-
-
-def run_in_pool(
-    tasks: Iterator[tuple[int, Task]], size: int, *, timeout: float, reusable: bool
-) -> Iterator[tuple[int, Outcome]]:
-    workers = [Worker(threads=max(core_count() // size, 1)) for _ in range(size)]
-    done: SimpleQueue[tuple[Worker, int, Outcome | BaseException]] = SimpleQueue()
-
-    def work(worker: Worker, index: int, task: Task) -> None:
-        try:
-            done.put((worker, index, worker.run(task, timeout=timeout, reusable=reusable)))
-        except BaseException as error:
-            done.put((worker, index, error))
-
-    def feed(worker: Worker) -> bool:
-        if item := next(tasks, None):
-            threading.Thread(target=work, args=(worker, *item), daemon=True).start()
-        return item is not None
-
-    try:
-        busy = sum(map(feed, workers))
-        while busy:
-            worker, index, outcome = done.get()
-            if isinstance(outcome, BaseException):
-                raise outcome
-            yield index, outcome
-            busy -= not feed(worker)
-    finally:
-        for worker in workers:
-            worker.close()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -14,7 +14,15 @@ from rigidlint.scene.engines import Engine
 from rigidlint.scene.graph import Scene
 from rigidlint.scene.spelling import near_match
 
-Stamp = tuple[int, ...] | None
+
+class FileStamp(NamedTuple):
+    inode: int
+    size: int
+    modified: int  # in nanoseconds
+    changed: int  # likewise. Unlike the other, no program can set it back
+
+
+Stamp = FileStamp | None
 LFS_POINTER = b"version https://git-lfs"
 
 
@@ -42,7 +50,7 @@ def stamp(path: str) -> Stamp:
     """Changes whenever the file does. None where there is no file."""
     with suppress(OSError, ValueError):
         status = os.stat(path)
-        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        return FileStamp(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     return None
 
 

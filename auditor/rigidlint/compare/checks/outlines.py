@@ -127,4 +127,4 @@ class Outlines:
         """Whether a hull would fill a hollow that matters, and not just a chamfer or a dimple."""
         measures = self.side.solids.measures
         meshes = (measures[row] for row in self.rows(index) if row in measures)
-        return any(mesh.fill < NEARLY_CONVEX for mesh in meshes)
+        return any(not mesh.is_solid or mesh.is_hollow(NEARLY_CONVEX) for mesh in meshes)
