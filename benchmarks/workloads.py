@@ -37,12 +37,16 @@ def placed(position):
     ]
 
 
-def mesh(random):
+def mesh_of(points, triangles):
     return [
-        ("point3f[]", "points", Vt.Vec3fArray.FromNumpy(link_points(random))),
-        ("int[]", "faceVertexCounts", Vt.IntArray.FromNumpy(np.full(len(SPHERE.faces), 3))),
-        ("int[]", "faceVertexIndices", Vt.IntArray.FromNumpy(SPHERE.faces.ravel())),
+        ("point3f[]", "points", Vt.Vec3fArray.FromNumpy(points)),
+        ("int[]", "faceVertexCounts", Vt.IntArray.FromNumpy(np.full(len(triangles), 3))),
+        ("int[]", "faceVertexIndices", Vt.IntArray.FromNumpy(triangles.ravel())),
     ]
+
+
+def mesh(random):
+    return mesh_of(link_points(random), SPHERE.faces)
 
 
 def add_geometry(parent, index, random, meshes):
@@ -60,7 +64,7 @@ def add_geometry(parent, index, random, meshes):
         prim(parent, "collider", "Cylinder", ["PhysicsCollisionAPI"], size)
 
 
-def add_robot(parent, name, position, random, *, meshes=True, library=None, link="link"):
+def add_robot(parent, name, position, random, *, meshes=True, link="link"):
     robot = prim(parent, name, "Xform", ["PhysicsArticulationRootAPI"], placed(position))
     for index in range(LINKS):
         mass = [
@@ -71,14 +75,7 @@ def add_robot(parent, name, position, random, *, meshes=True, library=None, link
         ]
         apis = ["PhysicsRigidBodyAPI", "PhysicsMassAPI"]
         body = prim(robot, f"{link}{index}", "Xform", apis, mass + placed((0, 0, PITCH * index)))
-        if library is None:
-            add_geometry(body, index, random, meshes)
-        else:
-            shared = prim(library, f"geometry{index}", "Xform")
-            add_geometry(shared, index, random, meshes)
-            instance = prim(body, "geometry", "Xform")
-            instance.instanceable = True
-            instance.referenceList.Prepend(Sdf.Reference(primPath=shared.path))
+        add_geometry(body, index, random, meshes)
         if index:
             settings = [
                 ("point3f", "physics:localPos0", Gf.Vec3f(0, 0, PITCH / 2)),
@@ -125,16 +122,71 @@ def robot_stage(path, count, *, meshes=True, renamed=False):
     layer.Save()
 
 
-def instanced_stage(path, count):
-    asset = new_layer(Path(path).with_name("instanced_robot.usdc"), "Robot")
-    library = Sdf.PrimSpec(asset, "Library", Sdf.SpecifierClass)
-    add_robot(asset, "Robot", (0, 0, 0), np.random.default_rng(0), library=library)
-    asset.Save()
+def referencing_stage(path, count):
+    """Copies of the first ten robots in `robots/`."""
     layer = new_layer(path, "World")
     world = prim(layer, "World", "Xform")
     for index in range(count):
         copy = prim(world, f"robot{index}", "Xform", (), placed(grid(index)))
-        copy.referenceList.Prepend(Sdf.Reference("./instanced_robot.usdc"))
+        copy.referenceList.Prepend(Sdf.Reference(f"./robots/robot{index % 10:03}.usdc"))
+    layer.Save()
+
+
+def varied_stage(path, source, count):
+    """The stage in `source`, where one link has this many masses to choose from."""
+    layer = new_layer(path, "World")
+    layer.subLayerPaths.append(f"./{source}")
+    link = Sdf.CreatePrimInLayer(layer, "/World/robot7/link3")
+    variants = Sdf.VariantSetSpec(link, "load")
+    for index in range(count):
+        weight = prim(
+            Sdf.VariantSpec(variants, f"v{index}").primSpec,
+            "weight",
+            "Sphere",
+            ["PhysicsCollisionAPI"],
+        )
+        Sdf.AttributeSpec(weight, "radius", Sdf.ValueTypeNames.Double).default = 0.01 + index / 2000
+    link.variantSetNameList.Prepend("load")
+    link.variantSelections["load"] = "v0"
+    layer.Save()
+
+
+def cloned_stage(path, count):
+    """As Isaac Lab clones: all on one spot, each in a group that collides only with itself."""
+    layer = new_layer(path, "World")
+    world = prim(layer, "World", "Xform")
+    inverted = [("bool", "physxScene:invertCollisionGroupFilter", True)]
+    prim(world, "scene", "PhysicsScene", ["PhysxSceneAPI"], inverted)
+    for index in range(count):
+        apis = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI", "PhysicsMassAPI"]
+        values = [("double", "size", 0.1), ("float", "physics:mass", 1)]
+        box = prim(world, f"box{index}", "Cube", apis, values)
+        only = [("bool", "physics:invertFilteredGroups", True)]
+        group = prim(world, f"group{index}", "PhysicsCollisionGroup", (), only)
+        Sdf.RelationshipSpec(group, "collection:colliders:includes").targetPathList.Append(box.path)
+        Sdf.RelationshipSpec(group, "physics:filteredGroups").targetPathList.Append(group.path)
+    layer.Save()
+
+
+def sharing_assets(folder, count):
+    """Props that each take their shape from one layer, which has the shapes of all."""
+    library, random = new_layer(folder / ".shapes" / "library.usdc", ""), np.random.default_rng(0)
+    for index in range(count):
+        add_geometry(shape := prim(library, f"shape{index}", "Xform"), 1, random, True)
+        layer = new_layer(folder / f"prop{index}.usda", "Prop")
+        apis, mass = ["PhysicsRigidBodyAPI", "PhysicsMassAPI"], [("float", "physics:mass", 1)]
+        body = prim(layer, "Prop", "Xform", apis, mass)
+        body.referenceList.Prepend(Sdf.Reference("./.shapes/library.usdc", shape.path))
+        layer.Save()
+    library.Save()
+
+
+def dense_mesh(path, rings):
+    """A ball of about 2 x rings² triangles, whose mass must be derived."""
+    layer, ball = new_layer(path, "Ball"), trimesh.creation.uv_sphere(0.1, (rings, rings // 2))
+    apis = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI", "PhysicsMeshCollisionAPI"]
+    field = ("token", "physics:approximation", "sdf")
+    prim(layer, "Ball", "Mesh", apis, [*mesh_of(ball.vertices, ball.faces), field])
     layer.Save()
 
 
@@ -229,12 +281,18 @@ def generate(folder):
     robot_stage(folder / "tenth.usdc", 50)
     robot_stage(folder / "plain.usdc", 500, meshes=False)
     robot_stage(folder / "plain_renamed.usdc", 500, meshes=False, renamed=True)
-    instanced_stage(folder / "instanced.usdc", 4096)
+    referencing_stage(folder / "references.usdc", 1000)
+    robot_stage(folder / "unvaried.usdc", 200)
+    varied_stage(folder / "varied.usdc", "unvaried.usdc", 40)
+    for size, (groups, assets, rings) in {"1": (800, 100, 316), "10": (8000, 1000, 1000)}.items():
+        cloned_stage(folder / f"clones{size}.usdc", groups)
+        sharing_assets(folder / f"sharing{size}", assets)
+        dense_mesh(folder / f"ball{size}.usdc", rings)
     x3d_scene(folder / "plain.x3d", 500)
     other_encodings(folder / "plain.x3d")
     x3d_scene(folder / "meshes.x3d", 148, meshes=True)
-    small_files(folder / "small", 20_000)
-    small_files(folder / "few", 2000)
+    small_files(folder / "small", 5000)
+    small_files(folder / "few", 500)
 
 
 if __name__ == "__main__":

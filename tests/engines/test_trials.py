@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from engine_runs import require
 from pxr import Usd
-from rigs import DRIVEN, LEADER, MOUNT, arm, drive, follower, hinge, link, loose, rig
+from rigs import DRIVEN, LEADER, MOUNT, arm, drive, follower, hinge, joint, link, loose, rig
 
 import rigidlint
 from helpers import HERE, ROOT, cli, prim, run, strict_json
@@ -42,6 +42,7 @@ def slab(z, more=""):
 
 FOLLOWER = f'<body name="c" pos="0 1 0"><joint name="k" axis="0 1 0"/>{BOX.format("")}</body>'
 COUPLING = '<equality><joint joint1="k" joint2="j" {}/></equality>'
+OWN_KIND = 'conaffinity="0"'
 RANGE = 'range="-60 60"'
 # The trial, words of its message, the faulty scene and the sound one.
 IN_MUJOCO = {
@@ -51,6 +52,10 @@ IN_MUJOCO = {
     "start beyond a limit": ("rest", "has moved", pendulum('range="40 60"'), pendulum(RANGE)),
     "no collider": ("drop", "below the floor", prop('contype="0" conaffinity="0"'), prop()),
     "other masks than its floor": ("drop", "below the floor", prop(beside=slab(-0.5, 'contype="2" conaffinity="2"')), prop(beside=slab(-0.5))),
+    "no collider, far above its plane": ("drop", "below the floor", *(prop(own, '<geom type="plane" size="1 1 1" pos="0 0 -50"/>') for own in ('contype="0" conaffinity="0"', 'solref=".004 1"'))),
+    "no collider, below its plane": ("drop", "below the floor", prop('contype="0" conaffinity="0"', '<geom type="plane" size="1 1 1" pos="0 0 1"/>'), prop()),
+    "speed servo that only diverges once it moves": ("stable", "diverges", *(pendulum(more=f'<actuator><velocity joint="j" kv="{kv}"/></actuator>', option='gravity="0 0 0"') for kv in (1e5, 1))),
+    "too little memory": ("load", "memory", *(prop(beside=slab(-0.0999) + 9 * f'<body pos="0 1 0"><freejoint/>{BOX.format(OWN_KIND)}</body>').replace("<mujoco>", f'<mujoco><size memory="{m}"/>') for m in ("20K", "1M"))),
     "springy contact": ("drop", "Dropped", prop('solref="-20000 0" priority="1"'), prop()),
     "soft servo": ("hold", "off after", pendulum(more=servo('kp="10" kv="3"')), pendulum(more=servo('kp="200" kv="10"'))),
     "soft stop": ("move", "beyond its limit", pendulum(f'{RANGE} solreflimit="3 1"'), pendulum(RANGE)),
@@ -65,6 +70,12 @@ IN_PHYSX = {
     "no owner": ("load", "no body", loose("rel physics:simulationOwner = </Gone>"), loose()),
     "frames apart": ("rest", "has moved", arm(hinge().replace("-0.5", "-1.5")), HELD),
     "no collider": ("drop", "below the floor", loose(shape=""), loose()),
+    "frames apart, with a state": ("rest", "has moved", *(arm(hinge("float state:angular:physics:position = 0.01", apis="PhysicsJointStateAPI:angular").replace("-0.5", x)) for x in ("-1.5", "-0.5"))),
+    "weld apart": ("rest", "has moved", *(rig(link("a", 0, 0, KINEMATIC), link("b", 0.5), joint("Fixed", "j", "a", "b", x), root="") for x in (-1.5, -0.5))),
+    "weld that breaks": ("stable", "breaks", *(rig(link("a", 0, 0, KINEMATIC), link("b", 0.5), joint("Fixed", "j", "a", "b", -0.5, f"float physics:breakForce = {most}"), root="") for most in (1, 1000))),
+    "inverted limits": ("move", "moves by", arm(hinge(limits="float physics:lowerLimit = 1\nfloat physics:upperLimit = -1")), HELD),
+    "asleep with no collider": ("drop", "below the floor", *(loose("bool physics:startsAsleep = 1", **shape) for shape in ({"shape": ""}, {}))),
+    "no collider in a second scene": ("drop", "below the floor", *(loose("rel physics:simulationOwner = </T>", **shape) + '\ndef PhysicsScene "T" {}' for shape in ({"shape": ""}, {}))),
     "capped drive": ("hold", "off after", arm(hinge(drive(maxForce=2), apis=DRIVEN)), HELD),
     "capped drive of a loose joint": ("hold", "off after", *(rig(link("b", 0.5, 0, "float3 physics:diagonalInertia = (1, 1, 1)"), hinge(drive(maxForce=most), apis=DRIVEN, base=None), root="") for most in (2, 50))),
     "hinge to the world": ("move", "moves by", rig(link("b", 0.5), hinge(base=None)), rig(link("b", 0.5), hinge(base=None), root="")),
@@ -163,12 +174,30 @@ def test_a_result_says_what_was_rebuilt_and_left_out(write):
 def test_a_missing_engine_is_an_error_and_is_not_replaced(write, monkeypatch):
     path = write("a.usda", HELD)
     monkeypatch.setattr("rigidlint.simulation.choice.find_spec", lambda name: name == "mujoco")
-    with pytest.raises(rigidlint.UsageError, match=r'pip install "rigidlint\[physx\]"'):
+    with pytest.raises(rigidlint.UsageError, match=r'pip install "\.\[physx\]"'):
         simulate(path, profile="physx")
     with pytest.raises(rigidlint.UsageError, match="cannot run Newton"):
         simulate(path, profile="newton")
     (file,) = simulate(path).files
     assert (file.status, file.engine, file.rebuilt) == ("passed", "mujoco", True)
+
+
+@pytest.mark.parametrize("trial", ["trial-move", "trial-hold"])
+def test_a_run_that_diverges_passes_no_trial(write, trial):
+    (finding,) = simulate(write("a.xml", IN_MUJOCO["diverging servo"][2]), select=trial).findings
+    assert (finding.rule, "diverges" in finding.message) == (trial, True)
+
+
+def test_a_refused_model_passes_no_trial(write):
+    path = write("a.urdf", URDF.replace('<mass value="2"/>', '<mass value="-2"/>'))
+    assert [file.status for file in simulate(path, select="trial-move").files] == ["incomplete"]
+
+
+def test_a_filter_excuses_only_its_own_body(write):
+    other = f'<body name="c" pos="0 1 0"><freejoint/>{BOX.format("")}</body>{slab(-0.5)}'
+    exclusion = '<contact><exclude body1="world" body2="c"/></contact></mujoco>'
+    scene = prop('contype="0" conaffinity="0"', other).replace("</mujoco>", exclusion)
+    assert [finding.object for finding in simulate(write("a.xml", scene)).findings] == ["b"]
 
 
 def test_options_waivers_and_baselines_apply(write):

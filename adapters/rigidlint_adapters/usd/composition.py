@@ -112,8 +112,8 @@ def is_corrected(key: str, theirs: Any, ours: Any, prim: Any, entry: Any, layer:
     matrices = [UsdGeom.XformCache().GetLocalToWorldTransform(p) for p in (entry, prim)]
     if key == "upAxis":
         up, stage_up = (Gf.Vec3d.Axis(AXES.get(axis, 1)) for axis in (theirs, ours))
-        turned = matrices[0].TransformDir(up).GetNormalized()
-        return bool(turned * up < 0.5 and turned * stage_up > -0.5)
+        turned, upright = (matrices[0].TransformDir(v).GetNormalized() for v in (up, stage_up))
+        return bool(upright * stage_up < 0.5 and turned * stage_up > -0.5)  # a yaw corrects nothing
     scales = (abs(matrix.GetDeterminant3()) ** (1 / 3) for matrix in matrices)
     return any(
         not scale > 0 or abs(log(scale * ours / theirs)) < min(abs(log(scale)), log(RESIZED))

@@ -3,7 +3,7 @@
 import codecs
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -133,6 +133,11 @@ def locate_asset(layer: Any, asset: str, reading: Reading) -> str:
     return path
 
 
+def childless(path: Any) -> Any:
+    """A path with which a stage composes this prim and none below it."""
+    return Sdf.Path(path).AppendChild("rigidlint_none")
+
+
 class StaleLayerError(Exception):
     """A layer is open here already, and may differ from its file."""
 
@@ -226,16 +231,22 @@ class Opener:
         reading.layers.update(map(os.path.realpath, self.held.own_layers()))
         self.held.redirect()
 
-    def open(self, edits: Any = None) -> Any:
-        """`edits` is a layer of opinions stronger than all others."""
-        session = edits or Sdf.Layer.CreateAnonymous()
+    def session(self) -> Any:
+        """A new layer for opinions that are stronger than all others."""
+        layer = Sdf.Layer.CreateAnonymous()
+        if self.given and (theirs := self.given.GetSessionLayer()):
+            layer.subLayerPaths.append(theirs.identifier)
+        return layer
+
+    def open(self, session: Any, paths: Iterable[Any] = ("/",)) -> Any:
+        """Only the prims at these paths are composed, with all that is above and below them."""
+        mask = Usd.StagePopulationMask(list(paths))
         try:
             if not self.given:
-                stage = Usd.Stage.Open(self.root, session, Usd.Stage.LoadAll)
+                stage = Usd.Stage.OpenMasked(self.root, session, mask, Usd.Stage.LoadAll)
             else:
-                if theirs := self.given.GetSessionLayer():
-                    session.subLayerPaths.append(theirs.identifier)
-                context, mask = self.given.GetPathResolverContext(), self.given.GetPopulationMask()
+                context = self.given.GetPathResolverContext()
+                mask = mask.GetIntersection(self.given.GetPopulationMask())
                 stage = Usd.Stage.OpenMasked(self.root, session, context, mask, Usd.Stage.LoadAll)
                 stage.MuteAndUnmuteLayers(self.given.GetMutedLayers(), [])
         except Tf.ErrorException:

@@ -61,7 +61,7 @@ def read_overlay(main: StageReader) -> Scene | None:
     overlay = OverlayReader(main.stage, main.links.reading).read(roots)
     if not overlay.has_physics:
         return None
-    overlay.is_fragment, overlay.unexamined = True, []
+    overlay.is_fragment, overlay.unexamined, overlay.repeats = True, [], main.scene.repeats
     if not main.scene.has_physics:
         for prim in (prim for root in roots for prim in Usd.PrimRange(root, ACTIVE)):
             attributes = Attributes(prim, *schemas_of(prim), Context(), main.units)

@@ -57,3 +57,7 @@ def only_places(spec: Any) -> bool:
     names = spec.properties.keys()
     has_more = len(spec.nameChildren) or spec.HasInfo("apiSchemas")
     return not has_more and all(name.startswith("xformOp") for name in names)
+
+
+def has_arcs(spec: Any) -> bool:
+    return spec.hasReferences or spec.hasPayloads or spec.hasInheritPaths or spec.hasSpecializes

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from pxr import Gf, Sdf
 
-from rigidlint.scene import Axis, Joint, Pose, ReadIssueKind, Scene
+from rigidlint.scene import Axis, Joint, Pose, ReadIssueKind, Scene, World
 from rigidlint.scene.setups import Push, Setup
 from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import Units
@@ -65,7 +65,7 @@ class Staging:
         return Sdf.CreatePrimInLayer(self.layer, prim.GetPath())
 
     def new_prim(self, kind: str) -> Any:
-        return Sdf.PrimSpec(self.layer, OWN + kind, Sdf.SpecifierDef, kind)
+        return Sdf.PrimSpec(self.layer, f"{OWN}{len(self.layer.rootPrims)}", Sdf.SpecifierDef, kind)
 
     def remove_gravity(self) -> None:
         for spec in [self.over(w.origin) for w in self.scene.worlds] or [
@@ -87,11 +87,16 @@ class Staging:
             for name in entity.origin.GetAuthoredPropertyNames():
                 if name in ("physics:velocity", "physics:angularVelocity"):
                     state(self.over(entity.origin), name, TYPES.Vector3f, Gf.Vec3f())
+                elif name == "physics:startsAsleep":
+                    state(self.over(entity.origin), name, TYPES.Bool, False)
                 elif name.startswith("state:") and name.endswith(":velocity"):
                     state(self.over(entity.origin), name, TYPES.Float, 0.0)
 
-    def add_floor(self, pose: Pose) -> None:
+    def add_floor(self, pose: Pose, world: World | None) -> None:
         spec, matrix = self.new_prim("Plane"), np.array(pose)
+        if world:
+            owner = Sdf.RelationshipSpec(spec, "physics:simulationOwner")
+            owner.targetPathList.Append(world.origin.GetPath())
         matrix[:3, 3] /= self.units.length
         apply_schema(spec, schema.COLLISION)
         state(spec, "xformOp:transform", TYPES.Matrix4d, Gf.Matrix4d(matrix.T.tolist()))
@@ -136,7 +141,8 @@ class Staging:
         if not setup.has_speeds:
             self.remove_speeds()
         if setup.floor is not None:
-            self.add_floor(setup.floor)
+            for world in dict.fromkeys(body.world for body in self.scene.bodies):
+                self.add_floor(setup.floor, world)
         for joint in (joint for joint in self.scene.joints if joint.kind != "ball"):
             for axis in (axis for axis in joint.axes if axis.motion != "distance"):
                 self.set_axis(joint, axis, setup)

@@ -1,8 +1,8 @@
 """A stage's variant sets, and reading it with a choice among them."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from functools import cache, partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -11,6 +11,8 @@ from pxr import Sdf
 from rigidlint.scene import Choice, Engine, NotAnAssetError, Reading, Scene, VariantSet
 from rigidlint.scene.engines import MUJOCO
 from rigidlint.scene.variants import selection_text
+from rigidlint_adapters.usd.excerpts import Ties, absent_targets, shared_paths
+from rigidlint_adapters.usd.folding import Folding
 from rigidlint_adapters.usd.layers import Opener, quietly
 from rigidlint_adapters.usd.overlays import read_overlay
 from rigidlint_adapters.usd.reader import StageReader
@@ -55,31 +57,37 @@ def variant_sets(reader: StageReader, opener: Opener) -> Iterator[VariantSet]:
             )
 
 
-def open_with(opener: Opener, choices: Sequence[Choice]) -> Any:
-    """A stage with these selections, or None if one of them does not exist beside the others."""
-    layer = Sdf.Layer.CreateAnonymous()
+def session_with(opener: Opener, choices: Sequence[Choice]) -> Any:
+    layer = opener.session()
     for path, name, variant in choices:
         Sdf.CreatePrimInLayer(layer, path).variantSelections[name] = variant
-    stage = opener.open(layer)
+    return layer
+
+
+def takes_choices(stage: Any, choices: Sequence[Choice]) -> bool:
+    """Makes the instances above them plain prims. Gives whether each exists beside the others."""
     for path, name, variant in choices:
         for above in Sdf.Path(path).GetPrefixes()[:-1]:
             if (prim := stage.GetPrimAtPath(above)) and prim.IsInstance():
-                layer.GetPrimAtPath(above).instanceable = False  # nothing can be chosen inside one
+                # Nothing can be chosen inside one.
+                stage.GetSessionLayer().GetPrimAtPath(above).instanceable = False
         prim = stage.GetPrimAtPath(path)
         if not (prim and prim.GetVariantSet(name).HasAuthoredVariant(variant)):
-            return None
-    return stage
+            return False
+    return True
 
 
-def with_variants(reader: StageReader, opener: Opener, choices: Sequence[Choice]) -> Scene:
+def read_stage(opener: Opener, stage: Any, choices: Sequence[Choice]) -> StageReader:
+    reader = StageReader(stage, opener.reading)
     scene = reader.read()
     scene.variant_sets = list(variant_sets(reader, opener))
     scene.variant, scene.choose = selection_text(choices) or None, partial(read_choice, opener)
+    scene.excerpt = partial(read_excerpt, opener, cache(partial(Ties, reader)))
     scene.is_fragment = any(SWITCHED_OFF.fullmatch(f"{c.name}={c.variant}") for c in choices)
     if not scene.read_as:
         engines = (*scene.engines, *[MUJOCO] * reader.is_for_mujoco)
         scene.readings = {engine: partial(read_again, reader, engine) for engine in engines}
-    return scene
+    return reader
 
 
 def read_again(first: StageReader, engine: Engine) -> Scene:
@@ -91,10 +99,50 @@ def read_again(first: StageReader, engine: Engine) -> Scene:
     return scene
 
 
+@quietly()
+def read_folded(
+    folding: Folding, choices: Sequence[Choice], apart: Collection[str] = ()
+) -> StageReader | None:
+    stage, repeats = folding.open(apart)
+    if not takes_choices(stage, choices):
+        return None
+    reader = read_stage(folding.opener, stage, choices)
+    if not repeats:
+        return reader
+    if reader.links.groups:  # whose members may be given by a pattern
+        return read_folded(folding, choices, {*apart, *(repeat.path for repeat in repeats)})
+
+    def unfold(more: Collection[str]) -> Scene:
+        again = read_folded(folding, choices, {*apart, *more})
+        assert again
+        return again.scene
+
+    reader.scene.repeats, reader.scene.unfold = repeats, unfold
+    return reader
+
+
+@quietly()
 def read_choice(opener: Opener, choices: Sequence[Choice]) -> Scene | None:
-    with quietly():
-        stage = open_with(opener, choices)
-        return with_variants(StageReader(stage, opener.reading), opener, choices) if stage else None
+    reader = read_folded(Folding(opener, session_with(opener, choices)), choices)
+    return reader.scene if reader else None
+
+
+@quietly()
+def read_excerpt(
+    opener: Opener, ties_of: Callable[[], Ties], choices: Sequence[Choice], paths: Collection[str]
+) -> Scene | None:
+    ties, chosen, named = ties_of(), [choice.path for choice in choices], set[str]()
+    if not all(map(ties.is_local, chosen)):
+        return None
+    session = session_with(opener, choices)
+    while mask := ties.mask([*chosen, *paths], named):
+        if not takes_choices(stage := opener.open(session, mask), choices):
+            break
+        if not (absent := absent_targets(stage) - named):
+            reader = read_stage(opener, stage, choices)
+            return reader.scene if shared_paths(reader) == ties.shared else None
+        named |= absent
+    return None
 
 
 def read_scenes(source: Any, reading: Reading) -> Iterator[Scene]:
@@ -103,9 +151,9 @@ def read_scenes(source: Any, reading: Reading) -> Iterator[Scene]:
         opener = Opener(source, reading)
         if defines_schemas(opener.root):
             raise NotAnAssetError("it defines schemas, and holds no scene")
-        reader = StageReader(opener.open(), reading)
-        scene = with_variants(reader, opener, ())
+        reader = read_folded(Folding(opener, opener.session()), ())
+        assert reader
         overlay = read_overlay(reader)
-    yield scene
+    yield reader.scene
     if overlay:
         yield overlay

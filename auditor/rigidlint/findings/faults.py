@@ -27,6 +27,7 @@ class Fault(Struct, eq=False):
     engines: Engines = ()  # those that it holds for, if not all
     breaks: bool = False  # it is an error for those, whatever its severity is otherwise
     shared_cause: str | None = None  # a rule's faults that have one are reported together
+    is_said_once: bool = False  # its entity is only the scene's first example, and not its copies
     explained_by: str | None = None  # for a trial: the rule of `check` that finds the cause
     repair: Repair | None = None  # one without edits is as good as none
 

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from rigidlint.inspect.records import UnexaminedLine
 from rigidlint.scene import Scene
+from rigidlint.scene.repeats import RepeatIndex
 
 
 class UnexaminedTally:
@@ -16,8 +17,12 @@ class UnexaminedTally:
         self.objects: dict[str, set[str]] = defaultdict(set)
 
     def add(self, scene: Scene) -> None:
+        repeats = RepeatIndex(scene.repeats)
         for item in scene.unexamined:
-            self.objects[item.name].add(item.entity.path)
+            path = item.entity.path
+            self.objects[item.name].update(
+                [path], (r.own_path(path) for r in repeats.of(item.entity))
+            )
             if item.name not in self.first:
                 where = scene.locate(item.entity, item.name)
                 self.first[item.name] = UnexaminedLine(

@@ -14,7 +14,6 @@ from rigidlint.physics.graph import Node
 from rigidlint.physics.penetration import box_depths, depth, line_depths
 from rigidlint.physics.solids import Form
 from rigidlint.scene import TRIANGLES, Array, Collider, Engines, Quantity, Trait, World
-from rigidlint.scene.poses import unit
 
 # A heap of n bodies on one spot has n² overlaps; a few per body say all there is to say.
 MAX_OVERLAPS_PER_BODY = 4
@@ -128,8 +127,7 @@ class OverlapSearch:
 
     def measure_plane(self, plane: int, rows: Array) -> None:
         solids = self.solids
-        normal = unit(np.cross(solids.basis[plane, :, 0], solids.basis[plane, :, 1]))
-        normal *= np.sign(normal @ solids.basis[plane, :, 2])
+        normal = solids.plane_normal(plane)
         most = np.abs(normal @ solids.edges[rows]).sum(axis=1)
         rows = rows[most - (solids.center[rows] - solids.origin[plane]) @ normal > self.least_depth]
         depths = (solids.origin[plane] - solids.support(rows, -normal[None])[:, 0]) @ normal

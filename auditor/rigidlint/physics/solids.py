@@ -15,7 +15,7 @@ from rigidlint.physics.primitives import (
     spread_directions,
 )
 from rigidlint.scene import ROUND_KINDS, Array, Collider, Geometry, Shape
-from rigidlint.scene.poses import apply, cross, rotation_of, stacked, turned
+from rigidlint.scene.poses import apply, cross, rotation_of, stacked, turned, unit
 
 
 class Form:
@@ -119,6 +119,10 @@ class Solids:
 
     def is_hull(self, row: int) -> bool:
         return self.approximation[row] == "hull"
+
+    def plane_normal(self, row: int) -> Array:
+        normal = unit(cross(self.basis[row, :, 0], self.basis[row, :, 1]))
+        return normal * np.sign(normal @ self.basis[row, :, 2])
 
     def __len__(self) -> int:
         return len(self.form)

@@ -189,4 +189,5 @@ def articulation_missing(scene: Scene, physics: Physics) -> Faults:
             joint,
             "No articulation holds it, so joints are solved one by one and stretch under load.",
             "mark the mechanism as an articulation.",
+            is_said_once=True,
         )

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from rigidlint.findings.builder import Raised, SharedCause, findings_by_origin
 from rigidlint.findings.faults import Fault
 from rigidlint.findings.records import SEVERITIES, Finding, Severity
+from rigidlint.findings.repeating import with_repeats
 from rigidlint.findings.suppression import only_on, with_causes
 from rigidlint.rules.rule import Rule
 from rigidlint.rules.settings import RuleSettings
@@ -107,7 +108,7 @@ def unread_faults(
 
 def judged(physics: "Physics", rules: Mapping[str, Rule], settings: RuleSettings) -> list[Raised]:
     """The faults of a scene. Of one that is not meant to run, only its invalid values count."""
-    faults = faults_of(physics, rules, settings)
+    faults = with_repeats(physics.scene, faults_of(physics, rules, settings))
     return [raised for raised in faults if raised.holds_anywhere or not physics.scene.is_fragment]
 
 

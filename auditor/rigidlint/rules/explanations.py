@@ -28,7 +28,12 @@ SHAPES = (
     "collider-concave-dynamic",
 )
 DRIVES = ("drive-too-weak", "drive-ignored", "target-outside-limits", "joint-parameter-range")
-EVEN_AS_INFOS = ("body-without-collider", "bodies-overlap", "joint-pose-outside-limits")
+EVEN_AS_INFOS = (
+    "body-without-collider",
+    "collider-unlisted",
+    "bodies-overlap",
+    "joint-pose-outside-limits",
+)
 # By trial, the rules that can, likeliest first.
 CAUSES = {
     "trial-load": (

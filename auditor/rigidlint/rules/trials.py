@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from rigidlint.simulation.outcomes import Failure, Failures
 
 trial = partial(rule, "error", family="simulation")
-# Each of these may explain the failures of those after it.
-EARLIER = ("reference-unresolved", "trial-load", "trial-stable", "trial-rest", "trial-move")
+# Each of these, in this order, may explain the failures of those after it.
+UNREAD = ("reference-unresolved", "field-invalid", "mass-invalid", "inertia-invalid")
+EARLIER = ("trial-load", "trial-stable", "trial-rest", "trial-move")
 
+WARNINGS = ("blocked", "airborne")  # these may well be meant
 # By the kind of failure: its message and its hint.
 WORDS = {
     "refused": ("{engine} refuses something as it loads: {words}", "correct what it names."),
@@ -34,7 +36,7 @@ WORDS = {
     ),
     "through": (
         "Dropped in {engine}, it is {figure} below the floor after {time}.",
-        "give it a collider that the floor can touch.",
+        "see that it has a collider, and that masks, filters and contact settings let it touch.",
     ),
     "thrown": (
         "Dropped in {engine}, it is {figure} above its start after {time}.",
@@ -43,6 +45,15 @@ WORDS = {
     "restless": (
         "Dropped in {engine}, it still hops by {figure} after {time}.",
         "check its inertia, and how stiff its contacts are.",
+    ),
+    "airborne": (
+        "Dropped in {engine}, it still sinks {figure} above the floor after {time}, so it was "
+        "not seen to land.",
+        "check its damping and its top speed, or give this trial more seconds.",
+    ),
+    "broke": (
+        "In {engine} it breaks under its own load: its frames are {figure} apart after {time}.",
+        "raise its break force and torque.",
     ),
     "parted": (
         "In {engine}, its two frames are {figure} apart after {time}{where}.",
@@ -85,7 +96,7 @@ WORDS = {
 
 def figure_text(failure: Failure, amount: float) -> str:
     own = failure.entity.axes if isinstance(failure.entity, Joint) else []
-    axis = failure.axis and (failure.axis if failure.axis in own else own[0])
+    axis = failure.axis and (failure.axis if failure.axis in own else next(iter(own), None))
     if axis and axis.motion == "turn":
         return f"{number(round(degrees(amount), 2), 3)}°"
     return length(round(amount, 6))
@@ -105,17 +116,18 @@ def faults(bench: Bench, failures: Failures) -> Faults:
             words=failure.words,
             where=f", {failure.words}" * bool(failure.words),
         )
+        bench.failures[failure.entity.path, text] = failure
         yield Fault(
             failure.entity,
             text,
             hint,
-            severity="warning" if failure.kind == "blocked" else None,
+            severity="warning" if failure.kind in WARNINGS else None,
             rests_on=(*mechanism.entities, *bench.scene.articulations) if mechanism else None,
             shared_cause=f"{failure.kind} in {mechanism.bodies[0].path}" if mechanism else None,
         )
 
 
-@trial(yields_to=EARLIER[:1])
+@trial(yields_to=UNREAD)
 def trial_load(scene: Scene, bench: Bench, *, mass_share: float = 0.25) -> Faults:
     """The engine refuses something, or builds other bodies, masses or freedoms than are stated.
 
@@ -126,7 +138,7 @@ def trial_load(scene: Scene, bench: Bench, *, mass_share: float = 0.25) -> Fault
     return faults(bench, load(bench, mass_share))
 
 
-@trial(yields_to=EARLIER[:2])
+@trial(yields_to=(*UNREAD, *EARLIER[:1]))
 def trial_stable(
     scene: Scene, bench: Bench, *, seconds: float = 1.0, poses: int = 3, speed: float = 100.0
 ) -> Faults:
@@ -134,14 +146,15 @@ def trial_stable(
 
     It runs for `seconds` as it is authored, and for half a second without contacts from each of
     `poses` poses. It has diverged if the engine says so, if a joint parts by half the mechanism's
-    size, or if a body is faster than `speed` m/s, beyond what gravity and its start explain.
+    size, or if a body is faster than `speed` m/s, beyond what gravity and its start explain. A
+    joint that breaks with nothing to hit it fails too.
     """
     from rigidlint.simulation.body_trials import stable
 
     return faults(bench, stable(bench, seconds, int(poses), speed))
 
 
-@trial(yields_to=EARLIER[:3])
+@trial(yields_to=(*UNREAD, *EARLIER[:2]))
 def trial_rest(
     scene: Scene, bench: Bench, *, seconds: float = 0.25, distance: float = 0.01, share: float = 0.1
 ) -> Faults:
@@ -155,7 +168,7 @@ def trial_rest(
     return faults(bench, rest(bench, seconds, distance, share))
 
 
-@trial(yields_to=EARLIER[:4])
+@trial(yields_to=(*UNREAD, *EARLIER[:3]))
 def trial_move(
     scene: Scene,
     bench: Bench,
@@ -181,7 +194,7 @@ def trial_move(
     return faults(bench, move(bench, seconds, least, slack, share))
 
 
-@trial(yields_to=EARLIER)
+@trial(yields_to=(*UNREAD, *EARLIER))
 def trial_hold(
     scene: Scene, bench: Bench, *, seconds: float = 1.5, angle: float = 10.0, distance: float = 0.02
 ) -> Faults:
@@ -195,7 +208,7 @@ def trial_hold(
     return faults(bench, hold(bench, seconds, Tolerance(angle, distance)))
 
 
-@trial(yields_to=EARLIER[:4])
+@trial(yields_to=(*UNREAD, *EARLIER[:3]))
 def trial_drop(
     scene: Scene,
     bench: Bench,
@@ -210,8 +223,8 @@ def trial_drop(
     The floor is the scene's own plane, or one `height` metres below all else. The asset falls
     through, is thrown up by over its size, or after `seconds` still hops or has a joint parted by
     over `distance` metres and `share` of its size. It may roll, swing its links, and bounce if its
-    material is meant to.
+    material is meant to. The time of its fall is added, and it is a warning if it has not landed.
     """
-    from rigidlint.simulation.body_trials import drop
+    from rigidlint.simulation.drop_trial import drop
 
     return faults(bench, drop(bench, seconds, height, distance, share))

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from rigidlint.config.lookup import Configs
 from rigidlint.config.plugins import check_rules, trial_rules
 from rigidlint.findings.builder import Raised, findings_by_origin
+from rigidlint.findings.suppression import with_causes
 from rigidlint.inspect.unexamined import UnexaminedTally
 from rigidlint.results.baseline import BaselineFiles
 from rigidlint.results.reports import Report
@@ -25,6 +26,8 @@ from rigidlint.simulation.choice import engine_for, require_engine
 if TYPE_CHECKING:
     from rigidlint.simulation.bench import Bench
 
+LOAD = "trial-load"
+
 
 class SimulateTask(SurveyTask, kw_only=True):
     """Runs one selection of variants."""
@@ -40,7 +43,21 @@ class SimulateTask(SurveyTask, kw_only=True):
                 where = f"{cause.rule} on {cause.fault.entity.name or 'the scene'}"
                 raised.fault.hint = f"`check` finds {where}: {cause.fault.hint}"
                 raised.fault.explained_by = cause.rule
+                if cause.rule == "bodies-overlap" or not raised.fault.shared_cause:
+                    raised.fault.shared_cause = f"{cause.rule} on {cause.fault.entity.path}"
         return failures
+
+    def with_trials(self, bench: "Bench", unread: list[Raised]) -> list[Raised]:
+        """What could not be read, and the failures, which may only follow from that."""
+        rules = trial_rules()
+        failures = list(faults_of(bench, rules, self.rules))
+        if not (self.rules.wants(LOAD) or bench.built.can_run):  # then no trial has run
+            failures += faults_of(bench, rules, replace(self.rules, selected=(LOAD,), ignored=()))
+            for raised in failures:
+                raised.fault.incomplete = True
+        faults = [*unread, *self.explained(bench, failures)]
+        yields_to = {name: rule.yields_to for name, rule in (check_rules() | rules).items()}
+        return list(with_causes(bench.scene, faults, yields_to, self.rules.severities))
 
     def perform(self, reading: Reading) -> Outcome:
         from rigidlint.simulation.bench import Bench
@@ -56,7 +73,7 @@ class SimulateTask(SurveyTask, kw_only=True):
         with bench.quiet(), closing(bench.simulator):
             faults = unread_faults(bench, check_rules(), self.rules)
             if scene.bodies or scene.colliders:
-                faults += self.explained(bench, list(faults_of(bench, trial_rules(), self.rules)))
+                faults = self.with_trials(bench, faults)
                 simulator, result.engine = bench.simulator, engine.key
                 result.rebuilt, result.left_out = simulator.is_rebuilt, simulator.left_out
                 result.trials = list(bench.tried)

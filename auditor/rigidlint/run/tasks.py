@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -17,12 +17,14 @@ from rigidlint.inspect.records import LedgerDetail
 from rigidlint.inspect.unexamined import UnexaminedTally
 from rigidlint.repair.files import Draft
 from rigidlint.results.reports import FileResult, PairResult
+from rigidlint.rules.bodies import OVERLAP_DEPTH
 from rigidlint.rules.engine import check, faults_of, unread_faults
 from rigidlint.rules.settings import RuleSettings
 from rigidlint.run.digests import Digests, digests_of
 from rigidlint.run.sources import format_name, read_scenes
 from rigidlint.run.variants import Offered, VariantWalk
 from rigidlint.scene import (
+    Entity,
     InvalidValueError,
     NotAnAssetError,
     Reading,
@@ -30,6 +32,7 @@ from rigidlint.scene import (
     Scene,
     UnreadableError,
 )
+from rigidlint.scene.repeats import RepeatIndex
 
 if TYPE_CHECKING:
     from rigidlint.compare.engines import Compared
@@ -112,12 +115,17 @@ def physics_of(scene: Scene) -> "Physics":
 
 
 def survey(source: object, scene: Scene) -> FileResult:
+    repeats = RepeatIndex(scene.repeats)
+
+    def count(entities: Sequence[Entity]) -> int:
+        return len(entities) + sum(len(repeats.of(e)) for e in entities if scene.repeats)
+
     return FileResult(
         format=format_name(source),
         status="passed" if scene.has_physics else "no-physics",
-        bodies=len(scene.bodies),
-        colliders=len(scene.colliders),
-        joints=len(scene.joints),
+        bodies=count(scene.bodies),
+        colliders=count(scene.colliders),
+        joints=count(scene.joints),
     )
 
 
@@ -131,9 +139,12 @@ class SurveyTask(Task, kw_only=True):
             FileResult(format=format_name(self.source), status="unreadable", reason=reason)
         )
 
+    def read(self, reading: Reading) -> Iterator[Scene]:
+        return read_scenes(self.source, reading)
+
     def scenes(self, reading: Reading, offered: Offered) -> Iterator[Scene]:
         """The file's scene, and then those of its other variants."""
-        for scene in read_scenes(self.source, reading):
+        for scene in self.read(reading):
             yield from (variant for (variant,) in VariantWalk([scene], self.variants, offered))
 
     def illustrate(
@@ -159,6 +170,18 @@ class SurveyTask(Task, kw_only=True):
 
 class CheckTask(SurveyTask, kw_only=True):
     ledger: LedgerDetail | None = None
+
+    def read(self, reading: Reading) -> Iterator[Scene]:
+        """A ledger needs the whole scene, and so may the rule of an extension."""
+        from rigidlint.run.shortcuts import shortened
+
+        wanted = (rule for name, rule in check_rules().items() if self.rules.wants(name))
+        is_built_in = all(rule.check.__module__.startswith("rigidlint.") for rule in wanted)
+        if self.ledger or isinstance(self.source, Scene) or not is_built_in:
+            return super().read(reading)
+        reading.folds_copies = True
+        depth = self.rules.arguments("bodies-overlap").get("depth", OVERLAP_DEPTH)
+        return (shortened(scene, depth) for scene in super().read(reading))
 
     def perform(self, reading: Reading) -> Outcome:
         outcome = Outcome()

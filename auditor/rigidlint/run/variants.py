@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rigidlint.errors import UsageError, unknown
 from rigidlint.scene import Choice, Joint, ReadIssue, ReadIssueKind, Scene, VariantSet
+from rigidlint.scene.repeats import paths_above
 from rigidlint.scene.variants import paired_sets
 
 MAX_SELECTIONS = 1024  # besides the file's own. A real robot with six optional parts has 320
@@ -69,12 +70,6 @@ def require_offered(wanted: Mapping[str, str], found: Sequence[Offered]) -> None
 
 def is_below(path: str, other: str) -> bool:
     return path.startswith(other + "/")
-
-
-def paths_above(path: str) -> Iterator[str]:
-    while path:
-        yield path
-        path = path.rpartition("/")[0]
 
 
 class Influence:

@@ -64,6 +64,7 @@ class Reading(Struct):
     layers: set[str] = set()  # those of them that make up the asset itself, not a thing in it
     fragments: set[str] = set()  # those that are pasted in as text, and need not be valid alone
     unsaved_edits: bool = False  # whether a file that this process has open is read with its edits
+    folds_copies: bool = False  # whether an adapter may list copies in `Scene.repeats`, unread
     reusable: bool = True  # False where the result rests on more than those files
     drafts: Mapping[str, bytes] = {}  # by real path, what is to be read in place of a file
     memory: dict[Any, Any] = {}  # what an adapter keeps for its next reading of the same asset

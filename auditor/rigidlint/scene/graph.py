@@ -1,6 +1,6 @@
 """A scene: the lists of everything that is physical in it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from msgspec import Struct, field
@@ -11,6 +11,7 @@ from rigidlint.scene.edits import Editor
 from rigidlint.scene.engines import Engine, Engines, Trait
 from rigidlint.scene.joints import Articulation, Joint, Keyframe
 from rigidlint.scene.read_issues import ReadIssue
+from rigidlint.scene.repeats import Repeat
 from rigidlint.scene.shapes import Geometry
 from rigidlint.scene.transmissions import Actuator, Tendon
 from rigidlint.scene.values import Entity, Location, Value, Vector
@@ -45,6 +46,10 @@ def _no_variants(choices: Sequence[Choice]) -> None:
     return None
 
 
+def _no_excerpts(choices: Sequence[Choice], paths: Collection[str]) -> None:
+    return None
+
+
 class Scene(Entity, kw_only=True):
     """Everything that is physical in one file, or in one variant of it."""
 
@@ -75,6 +80,12 @@ class Scene(Entity, kw_only=True):
     variant_sets: list[VariantSet] = []
     # Reads the file again with these choices. Gives None if one of them does not exist then.
     choose: "Callable[[Sequence[Choice]], Scene | None]" = _no_variants
+    # Likewise, but reads only what the choices can change, what is at these paths, and all that
+    # those are tied to. Gives None too where that is most of the scene.
+    excerpt: "Callable[[Sequence[Choice], Collection[str]], Scene | None]" = _no_excerpts
+    repeats: list[Repeat] = []  # only where `Reading.folds_copies`
+    # With repeats: reads the file again, with the copies at these paths each as it stands.
+    unfold: "Callable[[Collection[str]], Scene] | None" = None
     # Both are costly, so they are asked only to confirm or to place a finding.
     locate: Callable[[Entity, str | None], Location] = _nowhere
     visuals: Callable[[Body], list[Geometry]] = _no_visuals

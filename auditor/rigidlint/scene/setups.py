@@ -23,6 +23,7 @@ class Setup(Struct, frozen=True, kw_only=True, eq=False):
     has_gravity: bool = True
     has_contacts: bool = True
     has_speeds: bool = False  # the starting speeds that the file states
+    is_shaken: bool = False  # every freedom starts with a slight speed, where the engine needs that
     floor: Pose | None = None  # a plane that faces along its Z axis
     # "aimed" drives hold the start pose, or go to `targets`. With "off", springs are off too.
     drives: Literal["authored", "aimed", "off"] = "aimed"

@@ -5,7 +5,6 @@ from functools import cached_property
 from math import ceil, isfinite
 
 import numpy as np
-from msgspec import Struct
 from msgspec.structs import replace
 
 from rigidlint.physics import Physics
@@ -14,23 +13,10 @@ from rigidlint.scene.poses import IDENTITY
 from rigidlint.scene.setups import Setup
 from rigidlint.simulation.choice import simulator_for
 from rigidlint.simulation.mechanisms import Mechanism, mechanisms_of, outlines
+from rigidlint.simulation.outcomes import Failure, Recording
 from rigidlint.simulation.simulator import Built
 
 SAMPLE_SECONDS = 0.05
-
-
-class Recording(Struct):
-    """A row for each sample. The first is from before the first step."""
-
-    times: Array
-    corners: Array  # (samples, bodies, 8, 3) of the bodies' outlines
-    positions: Array  # (samples, axes)
-    gaps: Array  # (samples, joints): between the two frames, in metres
-    divergence: tuple[Entity, float] | None
-
-    @property
-    def centers(self) -> Array:
-        return self.corners.mean(axis=2)
 
 
 class Bench(Physics):
@@ -40,6 +26,7 @@ class Bench(Physics):
         super().__init__(scene)
         self.simulator = simulator_for(self, engine)
         self.tried: dict[str, None] = {}  # the trials that found something to try
+        self.failures: dict[tuple[str, str], Failure] = {}  # by their object and their message
         self.index = {axis: row for row, (_, axis) in enumerate(self.frames.axes)}
 
     @cached_property
@@ -63,16 +50,21 @@ class Bench(Physics):
     def freedoms(self) -> Iterator[tuple[Joint, Axis]]:
         """The axes that are meant to move."""
         for joint, axis in self.frames.axes:
-            lower, upper = self.limit_range(axis)
+            lower, upper = self.meant_range(axis)
             is_tried = joint in self.mechanism_of and joint not in self.simulator.untracked
             is_locked = lower >= upper or len({self.graph.welds[e.body] for e in joint.ends}) == 1
             is_freedom = joint.kind != "motor" and axis.motion != "distance" and not is_locked
             if is_tried and is_freedom and any(map(self.graph.moves, joint.bodies)):
                 yield joint, axis
 
+    def meant_range(self, axis: Axis) -> tuple[float, float]:
+        """With inverted limits put in order, so that a trial shows what the engine does."""
+        lower, upper = self.limit_range(axis)
+        return (upper, lower) if lower > upper and not self.simulator.is_rebuilt else (lower, upper)
+
     def usual_range(self, axis: Axis) -> tuple[float, float]:
         """Its limits, but no farther from its start than half a turn or its mechanism's size."""
-        joint, (lower, upper) = self.frames.axes[self.index[axis]][0], self.limit_range(axis)
+        joint, (lower, upper) = self.frames.axes[self.index[axis]][0], self.meant_range(axis)
         reach = np.pi if axis.motion == "turn" else self.mechanism_of[joint].size
         start = min(max(self.starts[axis], lower), upper)
         return max(lower, start - reach), min(upper, start + reach)
@@ -98,7 +90,7 @@ class Bench(Physics):
 
     @cached_property
     def first(self) -> Recording:
-        """The scene before any step."""
+        """Only its first sample is of use: the scene before any step."""
         return self.record(Setup(drives="authored"), 0)
 
     @cached_property
@@ -134,7 +126,7 @@ class Bench(Physics):
             else start
         )
 
-    def sample(self, before: Array) -> tuple[Array, Array, Array]:
+    def sample(self, before: Array) -> tuple[Array, Array, Array, Array]:
         """`before` has the last positions, from which a turn has gone the shorter way."""
         motions = self.simulator.motions()
         frames = self.frames.carried(np.concatenate([motions, [IDENTITY]])[self.end_rows])
@@ -144,7 +136,7 @@ class Bench(Physics):
         for axis, travel in self.simulator.travels().items():
             positions[self.index[axis]] = self.frames.coordinate[self.index[axis]] + travel
         corners = self.outlines @ motions[:, :3, :3].mT + motions[:, None, :3, 3]
-        return corners, positions, np.where(self.can_part, frames.gaps[0], 0)
+        return corners, positions, np.where(self.can_part, frames.gaps[0], 0), motions
 
     def record(
         self, setup: Setup, seconds: float, is_done: Callable[[Array, Array], bool] | None = None
@@ -155,10 +147,11 @@ class Bench(Physics):
         self.simulator.start(replace(setup, positions=positions, targets=targets))
         expected = [positions.get(axis, self.unwrapped_start(axis)) for axis in self.index]
         times, samples = [0.0], [self.sample(np.array(expected))]
-        for _ in range(ceil(seconds / SAMPLE_SECONDS)):
-            times.append(self.simulator.advance(SAMPLE_SECONDS))
+        for _ in range(max(ceil(seconds / SAMPLE_SECONDS), 1)):
+            times.append(self.simulator.advance(min(seconds, SAMPLE_SECONDS)))
             samples.append(self.sample(samples[-1][1]))
             if self.simulator.divergence() or (is_done and is_done(samples[-2][0], samples[-1][0])):
                 break
-        corners, coordinates, gaps = map(np.array, zip(*samples))
-        return Recording(np.array(times), corners, coordinates, gaps, self.simulator.divergence())
+        corners, coordinates, gaps, motions = map(np.array, zip(*samples))
+        divergence = self.simulator.divergence()
+        return Recording(setup, np.array(times), corners, coordinates, gaps, motions, divergence)

@@ -1,20 +1,16 @@
-"""The trials that watch whole bodies: Load, Rest, Drop and Stable."""
+"""The trials that watch whole bodies: Load, Rest and Stable."""
 
-from math import hypot, isclose, isfinite
+from math import hypot, isclose, isfinite, sqrt
 
 import numpy as np
 
-from rigidlint.physics.solids import Form
-from rigidlint.scene import Array, Pose, Quantity
-from rigidlint.scene.poses import cross, pose, unit
+from rigidlint.scene import Joint, Quantity
+from rigidlint.scene.graph import EARTH
 from rigidlint.scene.setups import Setup
-from rigidlint.simulation.bench import SAMPLE_SECONDS, Bench, Recording
+from rigidlint.simulation.bench import Bench
 from rigidlint.simulation.mechanisms import Mechanism, gravity_of
-from rigidlint.simulation.outcomes import Failure, Failures
+from rigidlint.simulation.outcomes import Failure, Failures, Recording, blown_up
 
-CALM_SPEED = 0.002  # m/s
-LAST_SAMPLES = 15  # over which it is judged whether something has come to rest
-LEAST_BOUNCE = 0.3  # of a restitution with which a body may well go on bouncing
 SEEDED_SECONDS = 0.5
 SEEDED_SHARE = 0.8  # of each range, about its middle
 
@@ -23,12 +19,13 @@ def load(bench: Bench, mass_share: float) -> Failures:
     bench.tried["load"], built = None, bench.built
     yield from (Failure("refused", entity, words=words) for entity, words in built.refusals)
     for body, mass in built.masses.items():
-        stated = bench.mass_of(body)
+        written = body.inertial.mass
+        stated = written.si if written and written.si < 0 else bench.mass_of(body)
         if body in bench.simulator.untracked or not (body.enabled and bench.graph.moves(body)):
             continue
         if mass is None:
             yield Failure("absent", body)
-        elif stated > 0 and not isclose(mass, stated, rel_tol=mass_share):
+        elif stated and not isclose(mass, stated, rel_tol=mass_share):
             yield Failure("mass", body, figure=mass, expected=stated)
     for joint, count in built.freedoms.items():
         stated = sum(lower < upper for lower, upper in map(bench.limit_range, joint.axes))
@@ -40,127 +37,64 @@ def rest(bench: Bench, seconds: float, distance: float, share: float) -> Failure
     if not bench.mechanisms:
         return
     bench.tried["rest"] = None
-    run = bench.record(Setup(has_gravity=False, drives="off"), seconds)
+    # In a model with centimetres for metres, everything happens ten times as fast.
+    haste = sqrt(max(1.0, hypot(*gravity_of(bench.scene)) / EARTH))
+    run = bench.record(Setup(has_gravity=False, drives="off"), seconds / haste)
+    yield from blown_up(run, "with no gravity or drive")
     is_posed = bench.placed or bench.scene.keyframes
-    for one in bench.mechanisms:
+    for one in bench.mechanisms if not run.divergence else ():
+        allowed = max(distance, share * one.size)
         axes = [axis for joint in one.joints for axis in joint.axes]
         # A joint's state is where it is meant to start, wherever its bodies stand.
         has_state = any(axis.state and axis.state.si for axis in axes)
         before = run.corners[int(has_state)] if is_posed or has_state else bench.outlines
         moved = np.linalg.norm(run.corners[:, one.rows] - before[one.rows], axis=3).max(axis=2)
         moved[0] = 0
-        if len(late := np.flatnonzero(moved.max(axis=1) > max(distance, share * one.size))):
+        if len(late := np.flatnonzero(moved.max(axis=1) > allowed)):
             worst = int(moved[late[0]].argmax())
-            yield Failure("moved", one.bodies[worst], run.times[late[0]], moved[late[0], worst])
+            time, figure = run.times[late[0]], moved[late[0], worst]
+            yield Failure("moved", one.bodies[worst], time, figure, run=run)
+        elif has_state:  # which explains no move that closes a gap between two frames
+            rows = bench.rows(one.joints)
+            closed = bench.frames.gaps[0][rows] * bench.can_part[rows] - run.gaps[-1, rows]
+            if closed.max() > allowed:
+                body = one.joints[int(closed.argmax())].bodies[-1]
+                yield Failure("moved", body, run.times[1], closed.max(), run=run)
+
+
+def can_break(joint: Joint) -> bool:
+    return min(joint.amount(Quantity.BREAK_FORCE), joint.amount(Quantity.BREAK_TORQUE)) < 1e30
+
+
+def widest_gap(
+    bench: Bench, kind: str, joints: list[Joint], run: Recording, allowed: float
+) -> Failures:
+    """The joint whose frames end farthest apart, if that is too far."""
+    gaps = run.gaps[-1, bench.rows(joints)] - run.gaps[0, bench.rows(joints)]
+    if joints and gaps.max() > allowed:
+        yield Failure(kind, joints[int(gaps.argmax())], run.times[-1], gaps.max(), run=run)
 
 
 def parted(bench: Bench, one: Mechanism, run: Recording, allowed: float) -> Failures:
-    """The joint whose frames end farthest apart, if that is too far. It may be meant to break."""
-    strengths = Quantity.BREAK_FORCE, Quantity.BREAK_TORQUE
-    joints = [j for j in one.joints if min(map(j.amount, strengths)) > 1e30 and len(j.bodies) == 2]
-    gaps = run.gaps[-1, bench.rows(joints)] - run.gaps[0, bench.rows(joints)]
-    if joints and gaps.max() > allowed:
-        yield Failure("parted", joints[int(gaps.argmax())], run.times[-1], gaps.max())
+    joints = [joint for joint in one.joints if len(joint.bodies) == 2 and not can_break(joint)]
+    return widest_gap(bench, "parted", joints, run, allowed)
 
 
-class Ground:
-    """What the free mechanisms of a scene fall on: its own plane, or one below all else."""
-
-    def __init__(self, bench: Bench, free: list[Mechanism], height: float) -> None:
-        solids, colliders = bench.solids, bench.scene.colliders
-        self.bench, self.up = bench, -unit(gravity_of(bench.scene))
-        fixed = [
-            r
-            for r, c in enumerate(colliders)
-            if c.enabled and not (c.is_template or bench.graph.moves(c.body))
-        ]
-        planes = [
-            r
-            for r in fixed
-            if solids.form[r] == Form.PLANE and unit(solids.basis[r, :, 2]) @ self.up > 0.99
-        ]
-        self.slabs = [row for row in fixed if solids.form[row] == Form.BOX]
-        self.floor: Pose | None = None
-        if planes:
-            self.level = float((solids.origin[planes] @ self.up).min())
-            return
-        scenery = [row for row in fixed if solids.finite[row]]
-        reach = np.abs(self.up @ solids.edges[scenery]).sum(axis=1)
-        lowest = min(
-            [(bench.first.corners[0] @ self.up).min(), *(solids.center[scenery] @ self.up - reach)]
+def broken(bench: Bench, run: Recording) -> Failures:
+    """Joints that break under their own load. One that something hits may be meant to."""
+    is_quiet = not any(
+        one.is_free or any(body.amount(Quantity.VELOCITY) for body in one.bodies)
+        for one in bench.mechanisms
+    )
+    for one in bench.mechanisms if is_quiet else ():
+        yield from widest_gap(
+            bench, "broke", list(filter(can_break, one.joints)), run, one.size / 2
         )
-        self.level = float(lowest) - min(height, max(one.size for one in free))
-        across = unit(cross(self.up, np.eye(3)[np.abs(self.up).argmin()]))
-        self.floor = pose(
-            np.column_stack([across, cross(self.up, across), self.up]), self.level * self.up
-        )
-
-    def has_passed(self, row: int, start: Array, end: Array) -> bool:
-        """Whether a point has gone straight through a slab."""
-        solids = self.bench.solids
-        local = (np.array([start, end]) - solids.center[row]) @ np.linalg.pinv(solids.edges[row]).T
-        slopes = unit(solids.edges[row].T) @ self.up
-        upright = int(np.abs(slopes).argmax())
-        before, after = local[:, upright] * np.sign(slopes[upright])
-        return bool(before > 1 > -1 > after and np.abs(np.delete(local, upright, axis=1)).max() < 1)
-
-    def depth_below(self, start: Array, end: Array) -> float:
-        """How far the points at the `end` are all below a floor that was below them."""
-        solids, middles = self.bench.solids, (start.mean(axis=0), end.mean(axis=0))
-        levels = [
-            solids.center[row] @ self.up + np.abs(self.up @ solids.edges[row]).sum()
-            for row in self.slabs
-            if self.has_passed(row, *middles)
-        ]
-        levels += [self.level] * bool((start @ self.up).max() > self.level)
-        return max(levels, default=-np.inf) - (end @ self.up).max()
-
-
-def reversals(heights: Array) -> int:
-    """Something that only falls from one ledge to the next has at most one."""
-    return int(np.count_nonzero(np.diff(np.sign(np.diff(heights)))))
-
-
-def is_bouncy(one: Mechanism) -> bool:
-    materials = (c.material for body in one.bodies for c in body.colliders if c.material)
-    return any(material.amount(Quantity.RESTITUTION) >= LEAST_BOUNCE for material in materials)
-
-
-def drop(bench: Bench, seconds: float, height: float, distance: float, share: float) -> Failures:
-    scene = bench.scene
-    filtered = any(not c.body for rule in scene.filters for c in (*rule.first, *rule.second))
-    free = [one for one in bench.mechanisms if one.is_free]
-    if not (free and 0 < hypot(*gravity_of(scene)) < np.inf):
-        return
-    bench.tried["drop"], ground = None, Ground(bench, free, height)
-
-    def is_calm(before: Array, after: Array) -> bool:
-        return bool(np.abs(after - before).max() < CALM_SPEED * SAMPLE_SECONDS)
-
-    run = bench.record(Setup(floor=ground.floor), seconds, is_calm)
-    for one in free if not run.divergence else ():
-        allowed, time = max(distance, share * one.size), run.times[-1]
-        start, end = (run.corners[row, one.rows].reshape(-1, 3) for row in (0, -1))
-        masses = bench.masses.per_body[one.rows] + 1e-30
-        heights = run.centers[:, one.rows] @ ground.up @ masses / masses.sum()
-        body = one.bodies[int(masses.argmax())]
-        wobble = np.ptp(heights[-LAST_SAMPLES:]) * (time >= seconds - SAMPLE_SECONDS)
-        if (depth := ground.depth_below(start, end)) > distance:
-            if not filtered:  # or else it may be meant to
-                yield Failure("through", body, time, depth)
-        elif heights.max() - heights[0] > one.size:
-            yield Failure("thrown", body, run.times[heights.argmax()], heights.max() - heights[0])
-        elif one.joints:
-            yield from parted(bench, one, run, allowed)
-        elif wobble > allowed and reversals(heights[-LAST_SAMPLES:]) > 1 and not is_bouncy(one):
-            yield Failure("restless", body, time, wobble)
-    if run.divergence:
-        yield Failure("diverged", *run.divergence, words="as it was dropped")
 
 
 def diverged(bench: Bench, run: Recording, speed: float, where: str) -> Failures:
     if run.divergence:
-        yield Failure("diverged", *run.divergence, words=where)
+        yield from blown_up(run, where)
         return
     speeds = np.linalg.norm(np.diff(run.centers, axis=0), axis=2) / np.diff(run.times)[:, None]
     speeds[0] *= 0  # engines may pose a body in the first step
@@ -172,18 +106,22 @@ def diverged(bench: Bench, run: Recording, speed: float, where: str) -> Failures
             sample, row = late[0]
             figure = speeds[sample, one.rows[row]]
             kind = "runaway" if isfinite(figure) else "diverged"
-            yield Failure(kind, one.bodies[row], run.times[sample + 1], figure, words=where)
+            yield Failure(
+                kind, one.bodies[row], run.times[sample + 1], figure, words=where, run=run
+            )
         else:
             yield from (f._replace(words=where) for f in parted(bench, one, run, one.size / 2))
 
 
 def stable(bench: Bench, seconds: float, poses: int, speed: float) -> Failures:
-    """A loop of joints has no seeded poses, since most would tear it apart."""
+    """A loop of joints is only shaken, since most seeded poses would tear it apart."""
     if not bench.mechanisms:
         return
     bench.tried["stable"] = None
     run = bench.record(Setup(drives="authored", has_speeds=True), seconds)
-    yield from (found := list(diverged(bench, run, speed, "from its start")))
+    yield from (
+        found := list(diverged(bench, run, speed, "from its start")) or list(broken(bench, run))
+    )
     loops = [joint for joint in bench.graph.joints if joint.closes_loop or joint.kind == "distance"]
     closed = {
         bench.mechanism_of.get(e)
@@ -193,12 +131,12 @@ def stable(bench: Bench, seconds: float, poses: int, speed: float) -> Failures:
         a for j, a in bench.freedoms() if len(j.axes) == 1 and bench.mechanism_of[j] not in closed
     ]
     random = np.random.default_rng(0)
-    for number in range(1, poses + 1) if axes else ():
+    for number in range(1, (poses if axes else min(poses, any(bench.freedoms()))) + 1):
         positions = {}
         for axis, share in zip(axes, random.uniform(-SEEDED_SHARE, SEEDED_SHARE, len(axes))):
             lower, upper = bench.usual_range(axis)
             positions[axis] = (lower + upper + share * (upper - lower)) / 2
-        setup = Setup(has_contacts=False, positions=bench.with_followers(positions))
+        setup = Setup(has_contacts=False, is_shaken=True, positions=bench.with_followers(positions))
         if found := list(
             diverged(
                 bench, bench.record(setup, SEEDED_SECONDS), speed, f"from seeded pose {number}"

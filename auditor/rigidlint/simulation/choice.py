@@ -1,5 +1,6 @@
 """Which engine runs a scene."""
 
+import os
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -20,7 +21,8 @@ def why_missing(engine: Engine) -> str | None:
         return f"simulate cannot run {engine.name}: give the profile physx or mujoco, or none"
     if all(map(find_spec, MODULES[engine])):
         return None
-    return f'{engine.name} is not installed: pip install "rigidlint[{EXTRAS[engine]}]"'
+    command = f'pip install ".[{EXTRAS[engine]}]"'
+    return f"{engine.name} is not installed: run `{command}` in a clone of rigidlint"
 
 
 def require_engine(profile: Engine | None) -> None:
@@ -38,6 +40,7 @@ def simulator_for(physics: "Physics", engine: Engine) -> "Simulator":
     if reason := why_missing(engine):
         raise UnreadableError(reason)
     if engine is PHYSX:
+        os.environ["OMNICLIENT_HUB_MODE"] = "disabled"  # or it starts any program that is named hub
         from rigidlint.simulation.in_physx import PhysxSimulator
 
         return PhysxSimulator(physics)

@@ -18,7 +18,10 @@ from rigidlint.simulation.simulator import Built, Refusal, Simulator
 
 Disable, Warned = mujoco.mjtDisableBit, mujoco.mjtWarning
 DIVERGED = Warned.mjWARN_BADQACC, Warned.mjWARN_BADQVEL, Warned.mjWARN_BADQPOS
+OUT_OF_MEMORY = Warned.mjWARN_CONTACTFULL, Warned.mjWARN_CNSTRFULL
+SHAKE = 1e-8  # an explicit step that is unstable stays calm for as long as nothing moves
 ALL_BITS = 2**31 - 1
+SETTLING_SECONDS = 0.01  # in which what stands on the ground touches it
 PUSH_SECONDS = 0.1  # in which a push would bring an axis to its speed
 
 
@@ -66,11 +69,21 @@ class MujocoSimulator(Simulator):
                 self.layout = self.pinned = rebuilder.run()
             except (ValueError, mujoco.FatalError) as error:
                 words = str(error).removeprefix("Error: ").partition("\n")[0]
-                named = re.search(r"'body(\d+)'", str(error))
-                subject = scene.bodies[int(named[1])] if named else scene
-                return Built([Refusal(subject, words)], {}, {}, can_run=False)
+                return Built([Refusal(self.subject_of(str(error)), words)], {}, {}, can_run=False)
         self.untracked |= {j for j, axis in physics.frames.axes if axis not in self.layout.freedoms}
+        self.start(Setup())
+        self.advance(SETTLING_SECONDS)
+        if any(self.data.warning[kind].number for kind in OUT_OF_MEMORY):
+            words = "its memory is too small for its contacts and constraints, so some are dropped"
+            return Built([Refusal(scene, words)], {}, {}, can_run=False)
         return Built([], {}, {})  # the graph and the model are made one from the other
+
+    def subject_of(self, error: str) -> Entity:
+        """By the name that a rebuilt model gives it."""
+        if not (named := re.search(r"'(body|axis)(\d+)'", error)):
+            return self.scene
+        row = int(named[2])
+        return self.scene.bodies[row] if named[1] == "body" else self.physics.frames.axes[row][0]
 
     def start(self, setup: Setup) -> None:
         self.layout = self.pinned
@@ -94,7 +107,7 @@ class MujocoSimulator(Simulator):
             Disable.mjDSBL_SPRING: setup.drives != "off",
         }
         model.opt.disableflags |= sum(int(bit) for bit, is_on in switches.items() if not is_on)
-        data.qvel *= setup.has_speeds
+        data.qvel = data.qvel * setup.has_speeds + SHAKE * setup.is_shaken
         if setup.drives == "aimed":
             self.aim(setup.targets)
         self.place(data, setup.positions)

@@ -10,8 +10,8 @@ import numpy as np
 
 from rigidlint.scene import Axis, Joint, Quantity
 from rigidlint.scene.setups import Push, Setup
-from rigidlint.simulation.bench import Bench, Recording
-from rigidlint.simulation.outcomes import Failure, Failures
+from rigidlint.simulation.bench import Bench
+from rigidlint.simulation.outcomes import Failure, Failures, Recording, blown_up
 
 Freedom = tuple[Joint, Axis]
 NUDGE_SECONDS = 0.25  # with contacts: longer, and links would crash into each other
@@ -20,6 +20,7 @@ CROSSING_SECONDS = 1.0  # in which a push is to go from the start to the farther
 RISE_SECONDS = 0.1  # in which it is to reach that speed
 LEAST_SHARE = 0.02  # of a range so short that this is less than what counts as moving
 TARGET_SHARE = 0.5  # of the way to the farther end
+STEEP_RATIO = 20.0  # of a mimic
 MOST_RETRIES = 16  # failures beyond these many in one scene are not tried alone
 
 
@@ -41,7 +42,7 @@ def servos(bench: Bench) -> list[Freedom]:
     return [
         (joint, axis)
         for joint, axis in bench.freedoms()
-        if bench.effect(axis, Quantity.STIFFNESS).amount > 0 and not joint.mimics
+        if bench.effect(axis, Quantity.STIFFNESS).amount and not joint.mimics
         if is_single(joint)
     ]
 
@@ -52,11 +53,20 @@ def hold(bench: Bench, seconds: float, sag: Tolerance) -> Failures:
     if not held:
         return
     bench.tried["hold"], run = None, bench.record(Setup(has_contacts=False), seconds)
+    yield from blown_up(run, "as it held its start pose")
     for joint, axis in held if not run.divergence else ():
         position = run.positions[len(run.times) // 2 :, bench.index[axis]].mean()
-        aimed = np.clip(bench.starts[axis], *bench.limit_range(axis))
+        aimed = np.clip(bench.starts[axis], *bench.meant_range(axis))
         if abs(position - aimed) > sag.of(axis):
-            yield Failure("sagged", joint, run.times[-1], abs(position - aimed), axis=axis)
+            yield Failure("sagged", joint, run.times[-1], abs(position - aimed), axis=axis, run=run)
+
+
+def lost_to_divergence(
+    runs: Sequence[Recording], freedoms: Sequence[Freedom], circumstance: str
+) -> list[Failure]:
+    """If a run has diverged, a failure for each freedom, so that each is tried again alone."""
+    found = [failure for run in runs for failure in blown_up(run, circumstance)]
+    return [first._replace(axis=axis) for first in found[:1] for _, axis in freedoms]
 
 
 def confirmed(
@@ -98,10 +108,23 @@ class Mover:
         damping, friction = (
             self.bench.effect(axis, q).amount for q in (Quantity.DAMPING, Quantity.FRICTION)
         )
-        followers = self.followers.get(joint.path, ())
-        led = sum(j.mimics[0].ratio ** 2 * self.inertias.get(j.axes[0], 0.0) for j in followers)
+        led = 0.0
+        for follower in self.followers.get(joint.path, ()):
+            (own,), ratio = follower.axes, follower.mimics[0].ratio
+            drag = self.bench.effect(own, Quantity.DAMPING).amount * RISE_SECONDS
+            led += ratio**2 * (self.inertias.get(own, 0.0) + drag)
+            friction += abs(ratio) * self.bench.effect(own, Quantity.FRICTION).amount
         inertia = max(self.inertias.get(axis, 0.0) + led, 1e-9)
         return Push(sign * speed, speed * (inertia / RISE_SECONDS + damping) + 2 * friction, led)
+
+    def geared_push(self, joint: Joint, axis: Axis, sign: float) -> tuple[Axis, Push]:
+        """A steep mimic is pushed at its fast end, as a knob turns a screw."""
+        push = self.push_on(joint, axis, sign)
+        for follower in self.followers.get(joint.path, ()):
+            if abs(ratio := follower.mimics[0].ratio) > STEEP_RATIO:
+                inertia = push.followers_inertia / ratio**2
+                return follower.axes[0], Push(push.speed * ratio, push.effort / abs(ratio), inertia)
+        return axis, push
 
     def astray(self, joint: Joint, axis: Axis, run: Recording) -> Failures:
         """The followers of this joint that are not where it puts them."""
@@ -112,37 +135,39 @@ class Mover:
             found = last[bench.index[own]]
             if abs(found - expected[own]) > self.slack.of(own):
                 yield Failure(
-                    "astray", follower, run.times[-1], found, expected[own], axis, joint.name
+                    "astray", follower, run.times[-1], found, expected[own], axis, joint.name, run
                 )
 
     def each_way(
         self, freedoms: Sequence[Freedom], seconds: float, *, contacts: bool
     ) -> list[Recording]:
-        """Empty if the engine diverges, which is for another trial to say."""
         runs = []
         for sign in (1, -1):
-            pushes = {axis: self.push_on(joint, axis, sign) for joint, axis in freedoms}
+            pushes = dict(self.geared_push(joint, axis, sign) for joint, axis in freedoms)
             setup = Setup(has_gravity=False, has_contacts=contacts, drives="off", pushes=pushes)
             runs.append(self.bench.record(setup, seconds))
-        return [] if any(run.divergence for run in runs) else runs
+        return runs
 
     def nudged(self, freedoms: Sequence[Freedom], *, contacts: bool) -> Failures:
         runs = self.each_way(freedoms, NUDGE_SECONDS, contacts=contacts)
-        for joint, axis in freedoms if runs else ():
-            column, (lower, upper) = self.bench.index[axis], self.bench.limit_range(axis)
+        yield from (lost := lost_to_divergence(runs, freedoms, "as it was pushed"))
+        for joint, axis in freedoms if not lost else ():
+            column, (lower, upper) = self.bench.index[axis], self.bench.meant_range(axis)
             travel = np.ptp([position for run in runs for position in run.positions[1:, column]])
             if travel < min(self.least.of(axis), (upper - lower) * LEAST_SHARE):
-                yield Failure(
-                    "blocked" if contacts else "stuck", joint, NUDGE_SECONDS, travel, axis=axis
-                )
+                kind = "blocked" if contacts else "stuck"
+                yield Failure(kind, joint, NUDGE_SECONDS, travel, axis=axis, run=runs[0])
 
     def pushed(self, freedoms: Sequence[Freedom]) -> Failures:
         runs = self.each_way(freedoms, PUSH_SECONDS, contacts=False)
-        for joint, axis in freedoms if runs else ():
-            lower, upper = self.bench.limit_range(axis)
+        yield from (lost := lost_to_divergence(runs, freedoms, "as it was pushed"))
+        for joint, axis in freedoms if not lost else ():
+            lower, upper = self.bench.meant_range(axis)
             ends = [run.positions[-1, self.bench.index[axis]] for run in runs]
-            if (beyond := max(max(ends) - upper, lower - min(ends))) > self.slack.of(axis):
-                yield Failure("overran", joint, PUSH_SECONDS, beyond, axis=axis)
+            beyond = [max(end - upper, lower - end) for end in ends]
+            if max(beyond) > self.slack.of(axis):
+                worst = runs[int(np.argmax(beyond))]
+                yield Failure("overran", joint, PUSH_SECONDS, max(beyond), axis=axis, run=worst)
             else:
                 yield from (failure for run in runs for failure in self.astray(joint, axis, run))
 
@@ -160,7 +185,8 @@ class Mover:
         run = bench.record(
             setup, seconds, lambda before, after: bool(np.abs(after - before).max() < 1e-7)
         )
-        for joint, axis in freedoms if not run.divergence else ():
+        yield from (lost := lost_to_divergence([run], freedoms, "as it was sent to a target"))
+        for joint, axis in freedoms if not lost else ():
             way, top_speed = (
                 targets[axis] - bench.starts[axis],
                 bench.effect(axis, Quantity.SPEED_LIMIT).amount,
@@ -170,7 +196,7 @@ class Mover:
             ).max()
             needed = share * min(abs(way), top_speed * seconds if top_speed > 0 else np.inf)
             if covered < needed - self.least.of(axis):
-                yield Failure("short", joint, run.times[-1], covered, abs(way), axis)
+                yield Failure("short", joint, run.times[-1], covered, abs(way), axis, run=run)
 
 
 def move(

@@ -14,7 +14,7 @@ LEAST_SIZE = 0.01  # metres
 
 
 class Mechanism(Struct, eq=False):
-    """Bodies that joints connect, of which some can move."""
+    """Bodies that joints connect, of which some are dynamic."""
 
     bodies: list[Body]
     joints: list[Joint]
@@ -80,7 +80,7 @@ def mechanisms_of(physics: Physics, corners: Array) -> list[Mechanism]:
     hung = {key for keys in ropes if len(keys) > 1 for key in keys}
     found = []
     for key, own in bodies.items():
-        if any(map(graph.moves, own)):
+        if any(body.kind == "dynamic" for body in own):  # a weld that holds it may snap or break
             rows = physics.rows(own)
             size = float(np.linalg.norm(np.ptp(corners[rows].reshape(-1, 3), axis=0)))
             is_held = key in hung or any(len(joint.bodies) == 1 for joint in joints[key])

@@ -57,6 +57,12 @@ def settings_left_out(physics: Physics) -> list[str]:
         "solver settings": any(quantity.definition.topic == "solver" for quantity in stated),
         **{q.replace("-", " "): q.definition.topic != "solver" for q in sorted(stated)},
         "tendons": scene.tendons,
+        "drives that MuJoCo does not read": scene.read_as
+        and any(
+            s.parameter.quantity is Quantity.STIFFNESS
+            for _, a in physics.frames.axes
+            for s in a.idle
+        ),
         "gaps between joint frames": max(gap.max(initial=0) for gap in physics.frames.gaps) > GAP,
         "the hollows of meshes": any(is_hulled(physics, c) for c in scene.colliders if c.enabled),
     }
