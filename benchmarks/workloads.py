@@ -182,11 +182,11 @@ def sharing_assets(folder, count):
 
 
 def dense_mesh(path, rings):
-    """A ball of about 2 x rings² triangles, whose mass must be derived."""
-    layer, ball = new_layer(path, "Ball"), trimesh.creation.uv_sphere(0.1, (rings, rings // 2))
+    """A ring of 2 x rings² triangles, whose mass must be derived."""
+    layer, ring = new_layer(path, "Ring"), trimesh.creation.torus(0.1, 0.03, rings, rings)
     apis = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI", "PhysicsMeshCollisionAPI"]
     field = ("token", "physics:approximation", "sdf")
-    prim(layer, "Ball", "Mesh", apis, [*mesh_of(ball.vertices, ball.faces), field])
+    prim(layer, "Ring", "Mesh", apis, [*mesh_of(ring.vertices, ring.faces), field])
     layer.Save()
 
 
@@ -284,10 +284,10 @@ def generate(folder):
     referencing_stage(folder / "references.usdc", 1000)
     robot_stage(folder / "unvaried.usdc", 200)
     varied_stage(folder / "varied.usdc", "unvaried.usdc", 40)
-    for size, (groups, assets, rings) in {"1": (800, 100, 316), "10": (8000, 1000, 1000)}.items():
+    for size, (groups, assets, rings) in {"1": (800, 100, 224), "10": (8000, 1000, 708)}.items():
         cloned_stage(folder / f"clones{size}.usdc", groups)
         sharing_assets(folder / f"sharing{size}", assets)
-        dense_mesh(folder / f"ball{size}.usdc", rings)
+        dense_mesh(folder / f"ring{size}.usdc", rings)
     x3d_scene(folder / "plain.x3d", 500)
     other_encodings(folder / "plain.x3d")
     x3d_scene(folder / "meshes.x3d", 148, meshes=True)

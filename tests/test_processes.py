@@ -137,7 +137,7 @@ def test_the_cache_is_used_and_is_never_stale(install, write):
 
 
 def test_a_cached_run_loads_no_heavy_library_and_starts_no_worker():
-    code = f"import subprocess, sys, rigidlint.cli\nsubprocess.Popen = None\nprint(len(rigidlint.audit({str(SCENES)!r}).findings), 'numpy' in sys.modules, 'pxr' in sys.modules)"
+    code = f"import subprocess, sys, rigidlint.cli.commands\nsubprocess.Popen = None\nprint(len(rigidlint.audit({str(SCENES)!r}).findings), 'numpy' in sys.modules, 'pxr' in sys.modules)"
     first = subprocess.run(
         [sys.executable, "-c", code.replace("subprocess.Popen = None", "")],
         capture_output=True,

@@ -1,13 +1,20 @@
 """Leaving copies or the rest of a variant unread changes no result."""
 
 from collections import Counter
+from itertools import combinations
 
+import numpy as np
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
-from pxr import Usd
+from pxr import Sdf, Usd
 
+import rigidlint
 from helpers import at, audit, cube, joint, prim, stage
+from rigidlint.physics import Physics
+from rigidlint.physics.broadphase import intersecting_pairs
+from rigidlint.physics.contacts import Contacts
+from rigidlint.physics.crowds import LEAST_CROWD, lanes_of, teams_of
 from rigidlint.run import shortcuts
 from rigidlint_adapters.usd.reader import StageReader
 
@@ -191,3 +198,39 @@ def test_a_variant_does_not_read_the_far_bodies_again(write, bodies_read, monkey
     report = audit(write("a.usda", varied_stage(["nothing", "negative mass"], ["plane"], "")))
     assert [f.variant for f in report.findings if f.rule == "mass-invalid"] == ["/W/v{kind=v1}"]
     assert bodies_read.count("/W/arm20/a") == 1
+
+
+@settings(max_examples=20)
+@given(st.data())
+def test_sorting_out_crowds_loses_no_pair_that_may_touch(data):
+    count = 2 * LEAST_CROWD + 16
+    homes = data.draw(
+        st.sampled_from([[n % 2 for n in range(count)], [n // 4 for n in range(count)]])
+    )
+    names = [f"</g{n}>" for n in sorted(set(homes))]
+    inverts = data.draw(st.booleans())
+    groups = [
+        prim("PhysicsCollisionGroup", f"g{n}", "", f"bool physics:invertFilteredGroups = {int(inverts)}",
+             f"rel physics:filteredGroups = [{', '.join({name, *data.draw(st.lists(st.sampled_from(names), max_size=1))})}]",
+             f"rel collection:colliders:includes = [{', '.join(f'</b{b}>' for b in range(1, count) if homes[b] == n)}]")
+        for n, name in enumerate(names)
+    ]  # fmt: skip
+    world = prim(
+        "PhysicsScene",
+        "s",
+        "PhysxSceneAPI",
+        f"bool physxScene:invertCollisionGroupFilter = {int(inverts)}",
+    )
+    layer = Sdf.Layer.CreateAnonymous(".usda")
+    layer.ImportFromString(stage(world, *groups, *(cube(f"b{n}") for n in range(count))))
+    scene = rigidlint.load(Usd.Stage.Open(layer))
+    colliders, engines = scene.colliders, [Contacts(Physics(scene), e) for e in scene.engines]
+    crowds = {
+        "lanes": lanes_of(colliders, engines),
+        "teams": teams_of(colliders, engines, scene.filters),
+    }
+    chunks = intersecting_pairs(np.zeros((count, 3)), np.ones((count, 3)), **crowds)
+    kept = {tuple(pair) for chunk in chunks for pair in chunk.tolist()}
+    lost = set(combinations(range(count), 2)) - kept
+    assert lost or inverts == (len(names) == 2)  # too many to be a lane, or too few to be a team
+    assert not any(e.allowed(colliders[a], colliders[b]) for a, b in lost for e in engines)

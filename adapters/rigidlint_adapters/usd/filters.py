@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
 from pxr import Usd
@@ -60,10 +59,21 @@ def standard_filters(groups: dict[Any, Group]) -> Iterator[Filter]:
 
 def physx_filters(groups: dict[Any, Group], *, inverted: bool) -> Iterator[Filter]:
     """PhysX neither merges nor inverts a group. Its scene can invert all of them."""
-    for (path, group), (other_path, other) in combinations_with_replacement(groups.items(), 2):
-        is_listed = other_path in group.filtered or path in other.filtered
-        if (not is_listed and path != other_path) if inverted else is_listed:
-            yield Filter(group.members, other.members, only_in=PHYSX)
+    listed = {
+        path: {other for other in group.filtered if other in groups}
+        for path, group in groups.items()
+    }
+    for path, others in [(path, list(others)) for path, others in listed.items()]:
+        for other in others:
+            listed[other].add(path)
+    grouped = frozenset(collider for group in groups.values() for collider in group.members)
+    for path, group in groups.items():
+        named = listed[path] | {path} if inverted else listed[path]
+        second = frozenset(collider for other in named for collider in groups[other].members)
+        if named:
+            yield Filter(
+                group.members, second, inverted, PHYSX, among=grouped if inverted else None
+            )
 
 
 def group_filters(

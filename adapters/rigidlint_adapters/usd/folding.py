@@ -10,7 +10,7 @@ from pxr import Sdf, Usd, UsdGeom
 from rigidlint.scene import Array
 from rigidlint.scene.repeats import Repeat
 from rigidlint_adapters.usd.attributes import AXES, read_units
-from rigidlint_adapters.usd.layers import Opener, childless
+from rigidlint_adapters.usd.layers import Opener, asset_paths, childless, is_animated, surveyed
 from rigidlint_adapters.usd.placement import Placement
 from rigidlint_adapters.usd.specs import has_arcs, only_places
 from rigidlint_adapters.usd.traversal import DEFINED, Context
@@ -70,12 +70,14 @@ def stances(poses: Array, up: int) -> Iterator[Hashable | None]:
 class Folding:
     def __init__(self, opener: Opener, session: Any) -> None:
         self.opener, self.session = opener, session
-        layers = opener.open(session, ()).GetLayerStack() if opener.reading.folds_copies else []
+        may_fold = opener.reading.folds_copies and surveyed(opener.root, asset_paths)
+        bare = opener.open(session, ()) if may_fold else None  # which keeps its layers open
+        layers = bare.GetLayerStack() if bare else []
         self.placements = Placements(layers)
         copies = self.placements.copies
         self.classes: dict[Hashable, list[tuple[Any, Array]]] = defaultdict(list)
         if len(set(copies.values())) < len(copies) and not any(
-            layer.relocates or layer.ListAllTimeSamples() for layer in layers
+            layer.relocates or surveyed(layer, is_animated) for layer in layers
         ):
             self.classify()
 

@@ -3,12 +3,12 @@
 import codecs
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeVar
 
 from pxr import Ar, Sdf, Tf, Usd
 
@@ -16,6 +16,8 @@ from rigidlint.scene import Reading, UnreadableError
 from rigidlint.scene.formats import Stamp, stamp
 from rigidlint.scene.spelling import is_utf8
 from rigidlint_adapters.usd.specs import top_arcs
+
+T = TypeVar("T")
 
 TEXT_MARK = b"#usda"
 SIGNATURES = {
@@ -29,6 +31,7 @@ REMOTE = re.compile(r"[A-Za-z][\w+.-]+:/")
 # USD shares open layers within a process. These are the ones that rigidlint opened itself, each
 # with its file's stamp at that time. Any other belongs to the caller, and is left as it is.
 _opened: dict[str, Stamp] = {}
+_surveys: dict[str, dict[Any, Any]] = {}  # for those still open, what `surveyed` has found
 _copy_numbers = count()
 COPY = "rigidlint"  # a layer that is opened with an argument of its own is a separate object
 
@@ -95,7 +98,7 @@ def open_layer(path: str, arguments: dict[str, str]) -> Any:
         now, is_open = stamp(path), Sdf.Layer.Find(path, arguments)
         layer = Sdf.Layer.FindOrOpen(path, arguments)
         if layer and not (is_open or arguments):
-            _opened[layer.identifier] = now
+            _opened[layer.identifier], _surveys[layer.identifier] = now, {}
     except Tf.ErrorException as error:
         layer = None
         with suppress(UnicodeError):  # USD quotes the bytes that it stumbled on
@@ -110,6 +113,25 @@ def may_differ_from_file(path: str) -> bool:
     if not (is_utf8(path) and (layer := Sdf.Layer.Find(path))):
         return False
     return layer.dirty or _opened.get(layer.identifier, ()) != stamp(path)
+
+
+def surveyed(layer: Any, survey: Callable[[Any], T]) -> T:
+    """What a scan of a whole layer finds. It is done once while the layer stays open."""
+    found = _surveys.get(layer.identifier)
+    if found is None or may_differ_from_file(layer.identifier):
+        return survey(layer)
+    if survey not in found:
+        found[survey] = survey(layer)
+    return found[survey]
+
+
+def asset_paths(layer: Any) -> list[str]:
+    """Those of its sublayers, references and payloads. An internal reference has an empty one."""
+    return layer.GetCompositionAssetDependencies()
+
+
+def is_animated(layer: Any) -> bool:
+    return bool(layer.ListAllTimeSamples())
 
 
 def is_edited(layer: Any) -> bool:
@@ -157,9 +179,7 @@ class Closure:
         self.assets: dict[Any, dict[str, str]] = {}  # by layer, the file that each asset path names
         waiting = [self.root]
         for layer in waiting:
-            names = (
-                a for a in layer.GetCompositionAssetDependencies() if a and not REMOTE.match(a)
-            )
+            names = (a for a in surveyed(layer, asset_paths) if a and not REMOTE.match(a))
             self.assets[layer] = {
                 asset: locate_asset(layer, asset, reading) for asset in sorted(names)
             }
@@ -202,7 +222,7 @@ class Closure:
         """The files that make up the asset itself: sublayers, and the arcs of its top prim."""
         found, waiting = set(), [self.root]
         for layer in waiting:
-            for asset in (*layer.subLayerPaths, *top_arcs(layer)):
+            for asset in (*layer.subLayerPaths, *surveyed(layer, top_arcs)):
                 path = self.assets[layer].get(asset)
                 if path and path not in found and self.layers[path]:
                     found.add(path)
@@ -215,7 +235,9 @@ class Opener:
 
     def __init__(self, source: Any, reading: Reading) -> None:
         self.reading = reading
-        self.physical_layers: dict[str, bool] = {}  # for `Relevance`, which is made for each stage
+        self.relevance: dict[Any, Any] = {}  # what `Relevance` has found, for the next stage
+        for identifier in [known for known in _surveys if not Sdf.Layer.Find(known)]:
+            del _surveys[identifier]
         self.given = source if isinstance(source, Usd.Stage) else None
         if self.given:
             self.root = source.GetRootLayer()
@@ -229,6 +251,8 @@ class Opener:
             os.path.realpath(path) for path, layer in self.held.layers.items() if layer
         )
         reading.layers.update(map(os.path.realpath, self.held.own_layers()))
+        if not self.held.arguments:
+            reading.kept_open += self.held.layers.values()
         self.held.redirect()
 
     def session(self) -> Any:

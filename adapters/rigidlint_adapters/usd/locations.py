@@ -6,7 +6,7 @@ from typing import Any
 from pxr import Sdf
 
 from rigidlint.scene import Entity, Location, Reading
-from rigidlint_adapters.usd.layers import TEXT_MARK, head_of, is_edited
+from rigidlint_adapters.usd.layers import TEXT_MARK, head_of, is_edited, surveyed
 from rigidlint_adapters.usd.outline import Outline
 
 
@@ -26,6 +26,14 @@ def authoring_spec(prim: Any, field: str | None) -> Any:
         spec for spec in prim.GetPrimStack() if not spec.layer.anonymous
     ] or prim.GetPrimStack()
     return max(stack, key=lambda spec: (spec.HasInfo("apiSchemas"), bool(spec.typeName)))
+
+
+def outline_of(data: bytes) -> Outline:
+    return Outline(data.decode(errors="replace"))
+
+
+def stored_outline(layer: Any) -> Outline:
+    return outline_of(Path(layer.realPath).read_bytes())
 
 
 class Locator:
@@ -54,12 +62,13 @@ class Locator:
         """None for a layer that is not the text in its file."""
         name = file_of(layer)
         if name and name not in self.outlines:
-            self.outlines[name] = None
-            is_stored = self.reading.draft_of(name) or (
-                not is_edited(layer) and Path(name).is_file()
-            )
-            if is_stored and (self.reading.draft_of(name) or head_of(name)).startswith(TEXT_MARK):
-                self.outlines[name] = Outline(
-                    self.reading.read_bytes(name).decode(errors="replace")
-                )
+            self.outlines[name] = self.read_outline(layer, name)
         return self.outlines.get(name or "")
+
+    def read_outline(self, layer: Any, name: str) -> Outline | None:
+        if draft := self.reading.draft_of(name):
+            return outline_of(draft) if draft.startswith(TEXT_MARK) else None
+        is_text = (
+            not is_edited(layer) and Path(name).is_file() and head_of(name).startswith(TEXT_MARK)
+        )
+        return surveyed(layer, stored_outline) if is_text else None

@@ -33,6 +33,7 @@ from rigidlint_adapters.usd import schema
 from rigidlint_adapters.usd.attributes import AXES, Attributes, applied, read_units
 from rigidlint_adapters.usd.colliders import ColliderGroup, GeometryReader
 from rigidlint_adapters.usd.editor import StageEditor
+from rigidlint_adapters.usd.layers import is_animated, surveyed
 from rigidlint_adapters.usd.links import Links
 from rigidlint_adapters.usd.locations import Locator
 from rigidlint_adapters.usd.masses import material_density, read_mass
@@ -91,7 +92,7 @@ class StageReader:
         )
         self.scene.editor = StageEditor(stage, self.scene, self.units, reading)
         self.scene.native[PHYSX] = Staging(stage, self.scene, self.units).write
-        self.animated = any(layer.ListAllTimeSamples() for layer in stage.GetUsedLayers())
+        self.animated = any(surveyed(layer, is_animated) for layer in stage.GetUsedLayers())
         self.links = Links(
             self.scene, stage, self.placement, self.units, reading, animated=self.animated
         )

@@ -1,10 +1,12 @@
 """Whether a variant set can change physics, judged from its specs without composing them."""
 
+from collections.abc import Hashable
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from pxr import Sdf
 
+from rigidlint_adapters.usd.layers import asset_paths, surveyed
 from rigidlint_adapters.usd.physics_names import is_physics
 from rigidlint_adapters.usd.reader import StageReader
 from rigidlint_adapters.usd.specs import mentions_physics, prim_specs
@@ -22,14 +24,29 @@ def authors_physics(spec: Any) -> bool:
     )
 
 
+def layer_authors_physics(layer: Any) -> bool:
+    return any(map(authors_physics, prim_specs(layer.pseudoRoot)))
+
+
+class Verdict(NamedTuple):
+    """Whether a set matters. That holds on any stage where the same paths are physical."""
+
+    matters: bool
+    physical: dict[Any, bool]
+
+
 class Relevance:
     """It errs towards yes, since a no leaves the set's variants unread."""
 
-    def __init__(self, reader: StageReader, physical_layers: dict[str, bool]) -> None:
+    def __init__(self, reader: StageReader, verdicts: dict[Hashable, Verdict]) -> None:
+        """`verdicts` are those on other selections of the same file, and it adds its own."""
         self.scene, self.stage = reader.scene, reader.stage
         self.collider_groups = {group.pattern.origin.GetPath() for group in reader.groups}
         self.anchors = [*reader.links.anchors, *self.collider_groups]
-        self.physical_layers = physical_layers  # what is known so far, by identifier
+        self.verdicts = verdicts
+        self.materials = frozenset(material.origin.GetName() for material in self.scene.materials)
+        self.asked: dict[Any, bool] = {}  # what `is_physical` has said, for the set in hand
+        self.physical_layers: dict[str, bool] = {}  # by identifier
         self.entered: set[str] = set()  # the layers that are being followed, to end a cycle
 
     @cached_property
@@ -56,6 +73,16 @@ class Relevance:
         return bool(prim) and (prim.IsAbstract() or not prim.IsDefined())
 
     def set_matters(self, prim: Any, variant_set: Any) -> bool:
+        key = variant_set.layer.identifier, variant_set.path, prim.GetPath(), self.materials
+        known = self.verdicts.get(key)
+        if not known or any(self.is_physical(path) != was for path, was in known.physical.items()):
+            self.asked = {}
+            known = self.verdicts[key] = Verdict(
+                self.any_variant_matters(prim, variant_set), self.asked
+            )
+        return known.matters
+
+    def any_variant_matters(self, prim: Any, variant_set: Any) -> bool:
         owner = variant_set.layer.GetPrimAtPath(variant_set.path.GetPrimPath())
         own_type = owner.typeName if owner.specifier == Sdf.SpecifierDef else None
         return any(
@@ -90,7 +117,7 @@ class Relevance:
         ]
         if any(self.layer_has_physics(spec.layer, arc.assetPath) for arc in arcs):
             return True
-        if not self.is_physical(path):
+        if not self.asked.setdefault(path, self.is_physical(path)):
             return False
         defines = spec.specifier == Sdf.SpecifierDef or spec.typeName
         return (
@@ -103,7 +130,7 @@ class Relevance:
         name = spec.name
         if name.startswith("material:binding") and isinstance(spec, Sdf.RelationshipSpec):
             names = {path.name for path in spec.targetPathList.GetAddedOrExplicitItems()}
-            return names.isdisjoint(material.origin.GetName() for material in self.scene.materials)
+            return names.isdisjoint(self.materials)
         return name in PLAIN_LOOKS or (":" in name and not name.startswith(BEARS_ON_PHYSICS))
 
     def arc_matters(self, anchor: Any, arc: Any, path: Any, own_type: str | None) -> bool:
@@ -128,11 +155,7 @@ class Relevance:
             layer = Sdf.Layer.Find(path)
             self.physical_layers[path] = (
                 not layer
-                or any(map(authors_physics, prim_specs(layer.pseudoRoot)))
-                or any(
-                    self.layer_has_physics(layer, a)
-                    for a in layer.GetCompositionAssetDependencies()
-                    if a
-                )
+                or surveyed(layer, layer_authors_physics)
+                or any(self.layer_has_physics(layer, a) for a in surveyed(layer, asset_paths) if a)
             )
         return self.physical_layers[path]

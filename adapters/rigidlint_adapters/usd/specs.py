@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from pxr import Sdf
@@ -20,15 +21,17 @@ def prim_specs(root: Any) -> Iterator[Any]:
             stack.extend(variant.primSpec for variant in variant_set.variants)
 
 
-def top_arcs(layer: Any) -> Iterator[str]:
+def top_arcs(layer: Any) -> list[str]:
     """The asset paths that a layer's default or only prim refers to, in any of its variants."""
     default = layer.GetDefaultPrimAsPath()
-    tops = [layer.GetPrimAtPath(default)] if default else list(layer.rootPrims)
+    tops = [layer.GetPrimAtPath(default)] if default else list(islice(layer.rootPrims, 2))
     waiting = tops if len(tops) == 1 and tops[0] else []
+    paths: list[str] = []
     for spec in waiting:
         for listed in (spec.referenceList, spec.payloadList):
-            yield from (arc.assetPath for arc in listed.GetAddedOrExplicitItems())
+            paths += (arc.assetPath for arc in listed.GetAddedOrExplicitItems())
         waiting += (variant.primSpec for own in spec.variantSets for variant in own.variants)
+    return paths
 
 
 def defines_schemas(layer: Any) -> bool:

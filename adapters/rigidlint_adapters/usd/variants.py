@@ -36,7 +36,7 @@ def site_of(prim: Any, name: str) -> tuple[tuple[str, Any], ...]:
 
 
 def variant_sets(reader: StageReader, opener: Opener) -> Iterator[VariantSet]:
-    relevance = Relevance(reader, opener.physical_layers)
+    relevance = Relevance(reader, opener.relevance)
     matters: dict[Hashable, bool] = {}
     for prim in reader.varied:
         for name in prim.GetVariantSets().GetNames():

@@ -7,7 +7,8 @@ import numpy as np
 from rigidlint.scene import Array
 
 BITS = np.arange(20)
-CHUNK = 100_000  # pairs handled at a time, which bounds memory when everything intersects
+TEAM = 4  # the dimension after X, Y, Z and the lane
+CHUNK = 16_000  # pairs handled at a time, which bounds memory when everything intersects
 
 
 def morton_order(points: Array) -> Array:
@@ -20,16 +21,29 @@ def morton_order(points: Array) -> Array:
     return np.argsort(codes, kind="stable")
 
 
-def intersecting_pairs(low: Array, high: Array, wanted: Array | None = None) -> Iterator[Array]:
+def intersecting_pairs(
+    low: Array,
+    high: Array,
+    wanted: Array | None = None,
+    *,
+    lanes: Array | None = None,
+    teams: Array | None = None,
+) -> Iterator[Array]:
     """Chunks (k, 2) of index pairs whose boxes (n, 3) touch, each pair once.
 
     Only pairs with a `wanted` member are given. The caller may clear entries between chunks.
+    None is given from two `lanes` or from one of the `teams`, which `crowds` makes.
     """
     if len(low) < 2:
         return
     order = morton_order(low + high)
+    if lanes is not None and teams is not None:
+        order = order[np.lexsort((teams[order], np.nan_to_num(lanes[order], nan=-1)))]
+        # They become two more dimensions of the boxes.
+        low = np.column_stack([low, np.nan_to_num(lanes, nan=-np.inf), teams])
+        high = np.column_stack([high, np.nan_to_num(lanes, nan=np.inf), teams])
     depth = (len(low) - 1).bit_length()
-    padding = np.full((3, 2**depth - len(low)), np.inf)
+    padding = np.full((low.shape[1], 2**depth - len(low)), np.inf)
     lows, highs = [np.hstack([low[order].T, padding])], [np.hstack([high[order].T, -padding])]
     for _ in range(depth):
         lows.append(np.minimum(lows[-1][:, ::2], lows[-1][:, 1::2]))
@@ -50,7 +64,10 @@ def intersecting_pairs(low: Array, high: Array, wanted: Array | None = None) -> 
         keep = (first <= second if level else first < second) & (
             live[level][first] | live[level][second]
         )
-        for bottom, top in zip(lows[level], highs[level]):
+        for least, most in zip(lows[level][TEAM:], highs[level][TEAM:]):
+            is_one = (least[first] == most[second]) & (least[second] == most[first])
+            keep &= ~is_one | (least[first] < 0)
+        for bottom, top in zip(lows[level][:TEAM], highs[level][:TEAM]):
             first, second = first[keep], second[keep]
             keep = (bottom[first] <= top[second]) & (bottom[second] <= top[first])
         first, second = first[keep], second[keep]

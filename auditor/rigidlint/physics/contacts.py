@@ -98,8 +98,11 @@ class Contacts:
             return False
         if graph.trees[first.body] is graph.trees[second.body] and self.solo_tree(first.body):
             return False
-        return not any(
-            (other in rule.second) != rule.inverted
+        return not self.is_filtered(first, second)
+
+    def is_filtered(self, first: Collider, second: Collider) -> bool:
+        return any(
+            rule.keeps_from(other)
             for one, other in ((first, second), (second, first))
             for rule in self.filtered.get(one, ())
         )

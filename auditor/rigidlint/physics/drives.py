@@ -76,13 +76,12 @@ def loads(masses: Masses, driven: list[tuple[Joint, Axis]]) -> Iterator[Load]:
         if parent in sums:
             sums[parent] = sums[parent] + sums[child]
             child_of[frozenset(bodies_of(joint))] = child
-    index = {axis: position for position, (_, axis) in enumerate(frames.axes)}
     for joint, axis in driven:
         free = [body for body in joint.bodies if body.kind == "dynamic"]
         if not free:
             continue
         total = sums[child_of.get(frozenset(bodies_of(joint)), free[-1])]
-        anchor, direction = frames.anchors[row[joint], 0], frames.direction[index[axis]]
+        anchor, direction = frames.anchors[row[joint], 0], frames.direction[frames.index[axis]]
         if axis.motion != "turn":
             yield Load(joint, axis, float(total[0]), total[0] * direction)
             continue

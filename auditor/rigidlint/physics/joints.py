@@ -51,6 +51,11 @@ class Frames:
         self.motion = np.array([axis.motion for _, axis in self.axes], str)
         self._relate()
 
+    @cached_property
+    def index(self) -> dict[Axis, int]:
+        """Each axis's place in `axes`."""
+        return {axis: place for place, (_, axis) in enumerate(self.axes)}
+
     def _relate(self) -> None:
         inverse = self.rotations[:, 0].mT
         self.offset = apply(inverse, self.anchors[:, 1] - self.anchors[:, 0])

@@ -10,6 +10,7 @@ import numpy as np
 from rigidlint.physics.arrays import SceneArrays
 from rigidlint.physics.broadphase import intersecting_pairs
 from rigidlint.physics.contacts import Contacts, world_of
+from rigidlint.physics.crowds import LEAST_CROWD, lanes_of, teams_of
 from rigidlint.physics.graph import Node
 from rigidlint.physics.penetration import box_depths, depth, line_depths
 from rigidlint.physics.solids import Form
@@ -54,6 +55,8 @@ class OverlapSearch:
         }
         self.skin = np.array([skins.get(world_of(c), 0.0) for c in self.colliders])
         self.counts: Counter[Node] = Counter()
+        # By a body's row: it has an overlap, and more were passed over. The last is scenery.
+        self.is_in_heap = np.zeros(len(arrays.scene.bodies) + 1, bool)
         self.found: dict[frozenset[Node | Collider], Overlap] = {}
 
     @cached_property
@@ -71,28 +74,33 @@ class OverlapSearch:
         rows = np.flatnonzero(self.active & self.solids.finite)
         low, high = (corner[rows] for corner in self.solids.bounds)
         wanted, owners = self.moving[rows], self.arrays.owners
-        for chunk in intersecting_pairs(
-            low + self.least_depth / 2, high - self.least_depth / 2, wanted
-        ):
+        margin, crowds = self.least_depth / 2, {}
+        if (filters := self.arrays.scene.filters) and len(rows) >= LEAST_CROWD:
+            own = [self.colliders[row] for row in rows]
+            crowds = {
+                "lanes": lanes_of(own, self.contacts),
+                "teams": teams_of(own, self.contacts, filters),
+            }
+        for chunk in intersecting_pairs(low + margin, high - margin, wanted, **crowds):
             pairs = rows[chunk]
             self.measure(pairs[owners[pairs[:, 0]] != owners[pairs[:, 1]]])
-            done = [b for b, count in self.counts.items() if b and count >= MAX_OVERLAPS_PER_BODY]
-            wanted &= ~np.isin(owners[rows], self.arrays.rows(done))
+            wanted &= ~self.is_in_heap[owners[rows]]
         for plane in np.flatnonzero(self.active & (self.solids.form == Form.PLANE)):
             self.measure_plane(int(plane), rows[self.moving[rows]])
         row = self.arrays.row
         return sorted(self.found.values(), key=lambda hit: (row[hit.first], row[hit.second]))
 
     def candidates(self, pairs: Array) -> Iterator[tuple[int, Collider, Collider]]:
+        owners = self.arrays.owners
         for index, (one, other) in enumerate(pairs.tolist()):
             if not self.moving[one]:
                 one, other = other, one
             first, second = self.colliders[one], self.colliders[other]
             counts = self.counts[first.body], self.counts[second.body] if self.moving[other] else 0
-            if (
-                (max(counts) < MAX_OVERLAPS_PER_BODY or self.counts[first.body] * counts[1] == 0)
-                and self.key(first, second) not in self.found
-                and any(contacts.allowed(first, second) for contacts in self.contacts)
+            if max(counts) >= MAX_OVERLAPS_PER_BODY and min(counts) > 0:
+                self.is_in_heap[owners[one]] = self.is_in_heap[owners[other]] = True
+            elif self.key(first, second) not in self.found and any(
+                contacts.allowed(first, second) for contacts in self.contacts
             ):
                 yield index, first, second
 

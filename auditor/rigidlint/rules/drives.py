@@ -153,9 +153,8 @@ def carries_its_weight(scene: Scene, physics: Physics) -> list[tuple[Joint, Axis
 
 def rests_on_stop(physics: Physics, axis: Axis, pull: float) -> bool:
     """`pull` is the effort of gravity along the axis."""
-    row = next(row for row, (_, other) in enumerate(physics.frames.axes) if other is axis)
     stop = physics.limit_range(axis)[pull > 0]
-    return abs(stop - physics.frames.coordinate[row]) <= slack(axis)
+    return abs(stop - physics.frames.coordinate[physics.frames.index[axis]]) <= slack(axis)
 
 
 def sag_under(physics: Physics, axis: Axis, pull: float, needed: float) -> float:

@@ -53,7 +53,10 @@ if hasattr(os, "register_at_fork"):
 
 
 def run_in_pool(
-    tasks: Iterator[tuple[int, Task]], size: int, run: Callable[[Worker, Task], Outcome]
+    tasks: Iterator[tuple[int, Task]],
+    size: int,
+    run: Callable[[Worker, Task], Outcome],
+    idle_seconds: float,
 ) -> Iterator[tuple[int, Outcome]]:
     workers = IDLE.take(context := surroundings(), size)
     done: SimpleQueue[tuple[Worker, int, Outcome | BaseException]] = SimpleQueue()
@@ -81,4 +84,6 @@ def run_in_pool(
         for worker in workers:
             worker.close()
         raise
+    for worker in workers:
+        worker.rest(idle_seconds)
     IDLE.give_back(context, workers)

@@ -12,9 +12,10 @@ from rigidlint.run.cache import Cache
 from rigidlint.run.pool import run_in_pool
 from rigidlint.run.processes import core_count
 from rigidlint.run.tasks import Outcome, Task
-from rigidlint.run.workers import IDLE_SECONDS, Worker
+from rigidlint.run.workers import Worker
 
 DEFAULT_TIMEOUT = 300.0
+IDLE_SECONDS = 120.0  # how long a worker waits for another run before it gives its memory back
 
 
 class Runner(Struct, kw_only=True):
@@ -56,14 +57,12 @@ class Runner(Struct, kw_only=True):
             return run_on_cluster(pending, self.cluster, timeout=self.timeout)
         if self.jobs == 0:
             return (
-                (i, task.run(reusable=self.cache, unsaved_edits=True))
+                (i, task.run([], reusable=self.cache, unsaved_edits=True))
                 for i, task in pending.items()
             )
         size = min(self.jobs or core_count(), len(pending))
-        run = partial(
-            Worker.run, timeout=self.timeout, reusable=self.cache, idle_seconds=self.idle_seconds
-        )
-        return run_in_pool(iter(pending.items()), size, run)
+        run = partial(Worker.run, timeout=self.timeout, reusable=self.cache)
+        return run_in_pool(iter(pending.items()), size, run, self.idle_seconds)
 
 
 IN_PROCESS = Runner(jobs=0, cache=False)

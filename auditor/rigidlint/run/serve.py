@@ -26,17 +26,25 @@ def serve() -> None:
     gc.disable()
     for name in PRELOADED:
         import_module(name)
+    kept_open: list[object] = []
     while True:
         try:
-            task, reusable, timeout, idle_seconds = pickle.load(requests)
+            request = pickle.load(requests)
         except EOFError:
             os._exit(0)
-        pickle.dump("started", replies)
-        replies.flush()
+        if isinstance(request, float):  # the run is over
+            leave_after(request)
+            kept_open.clear()
+            continue
+        task, reusable, timeout = request
         # The parent enforces the time-out. This ends a hung worker whose parent has been killed.
         leave_after(timeout + GRACE_SECONDS)
-        outcome = task.run(reusable=reusable)
-        leave_after(idle_seconds)
+        pickle.dump("started", replies)
+        replies.flush()
+        opened: list[object] = []
+        outcome = task.run(opened, reusable=reusable)
+        faulthandler.cancel_dump_traceback_later()
         pickle.dump(outcome, replies)
         replies.flush()
+        kept_open = opened  # the next asset may use the same layers
         gc.collect(0)

@@ -83,8 +83,13 @@ class Task(Struct, kw_only=True):
     def failure(self, reason: str) -> Outcome:
         raise NotImplementedError
 
-    def run(self, *, reusable: bool = False, unsaved_edits: bool = False) -> Outcome:
-        reading = Reading(self.packages, self.rules.engine, unsaved_edits=unsaved_edits)
+    def run(
+        self, kept_open: list[Any], *, reusable: bool = False, unsaved_edits: bool = False
+    ) -> Outcome:
+        """Adds to `kept_open` what the next task may share, if the caller holds it until then."""
+        reading = Reading(
+            self.packages, self.rules.engine, unsaved_edits=unsaved_edits, kept_open=kept_open
+        )
         try:
             outcome = self.perform(reading)
         except UnreadableError as error:

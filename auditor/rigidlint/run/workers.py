@@ -7,13 +7,13 @@ import subprocess
 import threading
 import time
 from contextlib import suppress
+from math import inf
 
 from rigidlint.config.plugins import formats
 from rigidlint.run.processes import start_process, started_early
 from rigidlint.run.tasks import Outcome, Task
 
-IDLE_SECONDS = 120.0  # how long a process waits for another task before it gives its memory back
-IDLE_MARGIN = 5.0  # one that is this close to leaving gets no more tasks
+IDLE_MARGIN = 5.0  # seconds. A process that is this close to leaving gets no more tasks
 
 
 def library_variables() -> dict[str, str]:
@@ -37,7 +37,7 @@ class Worker:
     ) -> None:
         self.threads, self.folder, self.variables = threads, folder, variables or {}
         self.process: subprocess.Popen[bytes] | None = None
-        self.usable_until = 0.0
+        self.usable_until = inf
         self.closed = False
         self.lock = threading.Lock()
 
@@ -47,7 +47,7 @@ class Worker:
         with self.lock:
             if self.closed:
                 raise InterruptedError
-            self.process = self.process or self.new_process()
+            self.process, self.usable_until = self.process or self.new_process(), inf
             return self.process
 
     def new_process(self) -> subprocess.Popen[bytes]:
@@ -56,9 +56,7 @@ class Worker:
         limits = {f.thread_variable: str(self.threads) for f in formats() if f.thread_variable}
         return start_process(limits | os.environ | self.variables, self.folder)
 
-    def run(
-        self, task: Task, *, timeout: float, reusable: bool, idle_seconds: float = IDLE_SECONDS
-    ) -> Outcome:
+    def run(self, task: Task, *, timeout: float, reusable: bool) -> Outcome:
         process, late = self.start(), threading.Event()
         assert process.stdin and process.stdout
 
@@ -68,7 +66,7 @@ class Worker:
 
         timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), expire)
         try:
-            pickle.dump((task, reusable, timeout, idle_seconds), process.stdin)
+            pickle.dump((task, reusable, timeout), process.stdin)
             process.stdin.flush()
             pickle.load(process.stdout)  # it has started up, so the clock is fair
             timer.start()
@@ -83,10 +81,17 @@ class Worker:
         finally:
             timer.cancel()
         timer.join()
-        self.usable_until = time.time() + idle_seconds - IDLE_MARGIN
         if late.is_set():  # the answer and the deadline crossed
             self.stop()
         return outcome
+
+    def rest(self, seconds: float) -> None:
+        """Its process closes all files, and leaves unless it gets a task within this time."""
+        self.usable_until = time.time() + seconds - IDLE_MARGIN
+        if self.process and self.process.stdin:
+            with suppress(OSError):
+                pickle.dump(seconds, self.process.stdin)
+                self.process.stdin.flush()
 
     def stop(self) -> None:
         with self.lock:

@@ -94,6 +94,12 @@ class Filter(Struct, eq=False):
     inverted: bool = False
     only_in: Engine | None = None  # where engines read one filter differently
     not_in: Engine | None = None
+    among: frozenset[Collider] | None = None  # it says nothing of the colliders outside these
+
+    def keeps_from(self, other: Collider) -> bool:
+        return (other in self.second) != self.inverted and (
+            self.among is None or other in self.among
+        )
 
 
 class ContactPair(Entity, kw_only=True):

@@ -67,6 +67,7 @@ class Reading(Struct):
     folds_copies: bool = False  # whether an adapter may list copies in `Scene.repeats`, unread
     reusable: bool = True  # False where the result rests on more than those files
     drafts: Mapping[str, bytes] = {}  # by real path, what is to be read in place of a file
+    kept_open: list[Any] = []  # such as layers, which a worker holds while it reads the next asset
     memory: dict[Any, Any] = {}  # what an adapter keeps for its next reading of the same asset
 
     def draft_of(self, path: str | Path) -> bytes | None:

@@ -27,7 +27,7 @@ class Bench(Physics):
         self.simulator = simulator_for(self, engine)
         self.tried: dict[str, None] = {}  # the trials that found something to try
         self.failures: dict[tuple[str, str], Failure] = {}  # by their object and their message
-        self.index = {axis: row for row, (_, axis) in enumerate(self.frames.axes)}
+        self.index = self.frames.index
 
     @cached_property
     def built(self) -> Built:

@@ -85,7 +85,7 @@ def is_bouncy(one: Mechanism) -> bool:
 def is_meant_to_pass(bench: Bench, one: Mechanism) -> bool:
     """Whether a filter keeps it from touching some scenery."""
     own = {collider for body in one.bodies for collider in body.colliders}
-    sides = ((rule.first, rule.second) for rule in bench.scene.filters)
+    sides = ((rule.first, rule.second) for rule in bench.scene.filters if not rule.inverted)
     return any(
         not own.isdisjoint(ours) and any(not collider.body for collider in theirs)
         for both in sides

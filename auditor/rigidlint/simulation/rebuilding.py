@@ -84,7 +84,7 @@ class Rebuilder:
         self.holders: dict[Node, Any] = {None: self.spec.worldbody}
         self.origins: dict[Node, Array] = {None: np.zeros(3)}
         self.made: dict[Axis, tuple[Any, Vector]] = {}
-        self.index = {axis: row for row, (_, axis) in enumerate(physics.frames.axes)}
+        self.index = physics.frames.index
         self.left_out, self.untracked = settings_left_out(physics), set[Entity]()
         driven = [(j, a) for j, a in physics.frames.axes if a.settings and j in self.graph.joints]
         self.inertias = {load.axis: load.inertia for load in physics.loads(driven)}

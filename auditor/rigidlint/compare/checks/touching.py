@@ -65,7 +65,9 @@ class Standings:
             self.welded[contacts.welds[body]].union(*joined),
             tree and self.trees[tree],
             has_worlds and self.worlds[world_of(collider)],
-            frozenset((self.sets_of(rule.second), rule.inverted) for rule in rules),
+            frozenset(
+                (self.sets_of(r.second), r.inverted, self.sets_of(r.among or ())) for r in rules
+            ),
             collider if collider in self.paired or unit in self.mounted else None,  # always tried
         )
 
