@@ -16,8 +16,16 @@ from rigidlint.run.fixing import fix_sources
 @report_options
 def fix(paths: tuple[str, ...], unsafe: bool, write: bool, overlay: bool, **options: Any) -> None:
     """Show repairs as a diff. Nothing is written without --write or --overlay."""
+    drawn = options["form"] == "html"
     with running(options) as (configs, runner, baseline):
         report = fix_sources(
-            paths, configs, runner, baseline, unsafe=unsafe, write=write, overlay=overlay
+            paths,
+            configs,
+            runner,
+            baseline,
+            unsafe=unsafe,
+            write=write,
+            overlay=overlay,
+            pictures=drawn,
         )
     finish(report, configs, options)

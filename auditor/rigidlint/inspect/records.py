@@ -84,11 +84,47 @@ class Piece(Struct, array_like=True):
     triangles: list[int]
 
 
-class View(Struct):
+class AxisMark(Struct):
+    """One freedom of a joint. Its amounts are in radians or metres, and None for no limit."""
+
+    motion: str
+    direction: Numbers
+    start: float
+    lower: float | None
+    upper: float | None
+
+
+class JointMark(Struct):
+    """Each pair is for the joint's two sides. A body of None is the world."""
+
+    path: str
+    bodies: tuple[str | None, str | None]
+    anchors: tuple[Numbers, Numbers]
+    axes: list[AxisMark]
+
+
+class Replay(Struct):
+    """The run in which a trial failed. `object` and `message` are those of its finding."""
+
+    object: str
+    message: str
+    conditions: str  # in words, such as "gravity off, contacts on, drives off"
+    times: Numbers
+    failed_frame: int
+    # By body, for each frame, how it has moved from its place in the picture: the 12 numbers of a
+    # 3×4 matrix, column by column. A body that stays still is left out.
+    motions: dict[str, list[Numbers]]
+    floor: Numbers | None  # a point on the floor that the trial added
+
+
+class View(Struct, kw_only=True):
     """A scene in the world frame, in flat lists of rounded numbers."""
 
     up: Numbers
+    variant: str | None
     pieces: list[Piece]
+    origins: dict[str, Numbers]  # by path: of the bodies, and of colliders that have no piece
     masses: dict[str, Numbers]  # by body, the box of equal mass and inertia
-    axes: list[tuple[str, Numbers]]  # a joint, its anchor and its direction
+    joints: list[JointMark]
+    replays: list[Replay] = []
     left_out: str | None = None

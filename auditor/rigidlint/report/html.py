@@ -1,122 +1,97 @@
 """One HTML file that works offline. The page's own code is in `page/`."""
 
 import json
-from collections import Counter
+import zlib
+from base64 import b64encode
+from importlib.metadata import distribution
 from importlib.resources import files
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
+import msgspec
 
-from rigidlint.config.plugins import all_rules
 from rigidlint.errors import UsageError
-from rigidlint.findings.wording import number, plural
-from rigidlint.inspect.records import Ledger
-from rigidlint.report.common import (
-    all_findings,
-    escape_controls,
-    pair_notes,
-    statuses,
-    summary_line,
-    unexamined_line,
-    verdict_by_engine,
-)
-from rigidlint.report.json_format import strict
-from rigidlint.report.ledger import mass_cells
-from rigidlint.results.reports import DiffReport, Entry, FileResult, Summary
+from rigidlint.report.common import escape_controls, summary_line
+from rigidlint.report.page_asset import asset_data, change_data, views_of
+from rigidlint.report.page_overview import overview_data
+from rigidlint.results.reports import DiffReport, FileResult, FixReport, Summary
 from rigidlint.version import __version__
 
-# Rows of findings, and likewise of bodies, for the whole report and at least for each asset.
-REPORT_ROWS = 100_000
-ASSET_ROWS = 20
-MOST_ROWS = 1000
-NAMED_COPIES = 200
+PAGE = files(__package__) / "page"
+# In this order, since the later ones refine the earlier.
+STYLES = ("theme", "elements", "overview", "asset", "findings", "ledger", "picture")
+DECK_GL = "pydeck/nbextension/static/index.js"  # the build that pydeck ships for offline pages
 
 
 def require_extra() -> None:
-    if not (find_spec("jinja2") and find_spec("plotly")):
+    if not (find_spec("jinja2") and find_spec("pydeck")):
         raise UsageError('--format html needs the html extra: pip install ".[html]"')
+
+
+def printable(value: Any) -> Any:
+    """Plain data, with the control characters of all its texts spelt out."""
+    if isinstance(value, str):
+        return escape_controls(value)
+    if isinstance(value, msgspec.Struct):
+        return printable(msgspec.to_builtins(value))
+    if isinstance(value, dict):
+        return {printable(key): printable(item) for key, item in value.items()}
+    # A picture has millions of numbers, in lists that hold nothing else.
+    if isinstance(value, list | tuple) and value and not isinstance(value[0], int | float):
+        return [printable(item) for item in value]
+    return value
 
 
 def embedded(data: Any) -> str:
     """JSON that cannot end the script element that holds it."""
-    return json.dumps(strict(data), separators=(",", ":")).replace("<", "\\u003c")
+    return json.dumps(printable(data), separators=(",", ":")).replace("<", "\\u003c")
 
 
-def ledger_rows(ledger: Ledger, rows: int) -> list[list[str]]:
-    return [[body.path, body.name, body.kind, *mass_cells(body)] for body in ledger.bodies[:rows]]
+def packed(content: bytes) -> str:
+    """For what is large, and is unpacked only when a picture is shown."""
+    return b64encode(zlib.compress(content)).decode()
 
 
-def listing(entry: Entry) -> dict[str, Any]:
-    """What the overview and the filters need."""
-    counts: Counter[str] = Counter()
-    for finding in all_findings(entry):
-        counts[f"{finding.severity} {finding.rule}"] += finding.count
-    objects = dict.fromkeys(finding.object.rpartition("/")[2] for finding in entry.findings)
-    words = " ".join(
-        [*list(objects)[:NAMED_COPIES], *sorted({f.cause for f in entry.findings if f.cause})]
-    )
-    return {
-        "title": escape_controls(entry.title),
-        "status": entry.status,
-        "counts": counts,
-        "words": words,
+def import_map() -> str:
+    """Lets the page's modules import each other by name, though they are all in one file."""
+    modules = sorted((PAGE / "scripts").iterdir(), key=lambda module: module.name)
+    addresses = {
+        module.name: f"data:text/javascript;base64,{b64encode(module.read_bytes()).decode()}"
+        for module in modules
     }
+    return json.dumps({"imports": addresses})
 
 
-def details(entry: Entry, rows: int) -> dict[str, Any]:
-    """Parsed only when the asset is opened."""
-    findings = all_findings(entry)
-    data: dict[str, Any] = {
-        "reason": entry.reason,
-        "findings": [
-            replace(f, copies=f.copies[:NAMED_COPIES], follows=(), site="") for f in findings[:rows]
-        ],
-        "moreFindings": len(findings[rows:]),
-    }
-    if not isinstance(entry, FileResult):
-        return data | {
-            "views": entry.views or [],
-            "facts": [*filter(None, [verdict_by_engine(entry)]), *pair_notes(entry)],
-        }
-    if entry.ledger:
-        total = f"{number(entry.ledger.total_mass or 0.0)} kg"
-        data["facts"] = [
-            total,
-            plural(entry.bodies, "body"),
-            plural(entry.colliders, "collider"),
-            plural(entry.joints, "joint"),
-            *filter(None, [unexamined_line(entry.unexamined)]),
-        ]
-        data |= {
-            "ledger": ledger_rows(entry.ledger, rows),
-            "moreBodies": len(entry.ledger.bodies[rows:]),
-        }
-    return data | {"views": [entry.view] if entry.view else []}
+def title_of(report: Summary) -> str:
+    if isinstance(report, DiffReport):
+        return "Conversion report"
+    if isinstance(report, FixReport):
+        return "Proposed repairs" if report.is_preview else "Repairs"
+    is_simulated = any(isinstance(entry, FileResult) and entry.engine for entry in report.entries)
+    return "Simulation trials" if is_simulated else "Physics audit"
 
 
 def render(report: Summary) -> str:
     from jinja2 import Template
-    from plotly.offline import get_plotlyjs
 
-    page = files(__package__) / "page"
-    rows = min(max(REPORT_ROWS // max(len(report.entries), 1), ASSET_ROWS), MOST_ROWS)
-    used = {finding.rule for finding in report.findings}
-    index = {
-        "assets": [listing(entry) for entry in report.entries],
-        "statuses": statuses(report),
-        "rules": {name: rule.summary for name, rule in all_rules().items() if name in used},
-    }
-    return Template((page / "report.html").read_text("utf-8"), autoescape=True).render(
-        title="Conversion report" if isinstance(report, DiffReport) else "Physics audit",
+    # Each is parsed only when it is needed, so a library opens as fast as its overview does.
+    blocks = {"overview": embedded(overview_data(report))}
+    for number, entry in enumerate(report.entries):
+        blocks[f"asset-{number}"] = embedded(asset_data(entry, report))
+        if views := views_of(entry):
+            blocks[f"picture-{number}"] = packed(embedded(views).encode())
+    if isinstance(report, FixReport):
+        blocks["changes"] = embedded([change_data(change) for change in report.changes])
+    if any(map(views_of, report.entries)):
+        blocks["deck-gl"] = packed(
+            Path(str(distribution("pydeck").locate_file(DECK_GL))).read_bytes()
+        )
+    return Template((PAGE / "report.html").read_text("utf-8"), autoescape=True).render(
+        title=title_of(report),
         summary=summary_line(report),
-        unused_waivers=report.unused_waivers,
         version=__version__,
-        style=(page / "report.css").read_text("utf-8"),
-        scripts=[
-            get_plotlyjs(),
-            *((page / name).read_text("utf-8") for name in ("view.js", "report.js")),
-        ],
-        index=embedded(index),
-        details=[embedded(details(entry, rows)) for entry in report.entries],
+        styles=[(PAGE / "styles" / f"{name}.css").read_text("utf-8") for name in STYLES],
+        import_map=import_map(),
+        blocks=blocks,
     )

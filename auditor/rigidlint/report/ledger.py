@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from math import degrees, hypot, inf
+from typing import NamedTuple
 
 from click import style
 
@@ -14,6 +15,7 @@ from rigidlint.inspect.records import (
     JointLine,
     Ledger,
     UnexaminedLine,
+    WorldLine,
 )
 from rigidlint.report.common import escape_controls, unexamined_line, without_commands
 
@@ -56,7 +58,18 @@ def mass_cells(body: BodyLine) -> tuple[str, str, str, str]:
     )
 
 
-def tree_rows(ledger: Ledger) -> Iterator[tuple[str, ...]]:
+class Branch(NamedTuple):
+    """A body's place in the tree."""
+
+    body: BodyLine
+    depth: int
+    is_last: bool  # among its siblings
+    has_children: bool
+    joints: str  # those that hold it to its parent, in words
+
+
+def branches(ledger: Ledger) -> Iterator[Branch]:
+    """Each body comes before those that hang from it."""
     children: dict[str | None, list[BodyLine]] = defaultdict(list)
     for body in ledger.bodies:
         children[body.parent].append(body)
@@ -64,35 +77,60 @@ def tree_rows(ledger: Ledger) -> Iterator[tuple[str, ...]]:
     for joint in ledger.joints:
         if joint.enabled:
             joints[frozenset((joint.body0, joint.body1))].append(joint)
-    stack = [(body, "", "") for body in reversed(children[None])]
+    stack = [(body, 0) for body in reversed(children[None])]
     while stack:
-        body, indent, branch = stack.pop()
+        body, depth = stack.pop()
         held = " + ".join(map(joint_text, joints[frozenset((body.parent, body.path))]))
         held = f"{held} to the world" if held and not body.parent else held
-        yield (
-            f"{indent}{branch}{body.name}" + ("" if body.kind == "dynamic" else f" ({body.kind})"),
-            *mass_cells(body),
-            shapes_text(body.colliders),
-            held,
-        )
-        below = (indent + {"├ ": "│ ", "└ ": "  ", "": ""}[branch])[-MAX_INDENT:]
-        shares = [collider for collider in body.colliders if collider.mass is not None]
-        stem = below + ("│ " if children[body.path] else "  ")
-        for share in shares[:MAX_SHARES]:
-            name = share.path.rpartition("/")[2]
-            yield f"{stem}· {name}", number(share.mass), share_text(share), "", "", "", ""
-        if rest := shares[MAX_SHARES:]:
+        is_last = body is children[body.parent][-1]
+        yield Branch(body, depth, is_last, bool(children[body.path]), held)
+        stack += ((child, depth + 1) for child in reversed(children[body.path]))
+
+
+def share_cells(body: BodyLine) -> Iterator[tuple[str, str, str]]:
+    """The name, mass and derivation of each collider's share, where the body's mass is derived."""
+    shares = [collider for collider in body.colliders if collider.mass is not None]
+    for share in shares[:MAX_SHARES]:
+        yield share.path.removeprefix(f"{body.path}/"), number(share.mass), share_text(share)
+    if rest := shares[MAX_SHARES:]:
+        yield f"{len(rest)} more", number(sum(share.mass or 0 for share in rest)), ""
+
+
+def tree_rows(ledger: Ledger) -> Iterator[tuple[str, ...]]:
+    indents: dict[str | None, str] = {None: ""}  # by body, what stands before those below it
+    for body, depth, is_last, has_children, joints in branches(ledger):
+        twig, stem = ("", "") if not depth else ("└ ", "  ") if is_last else ("├ ", "│ ")
+        indent = indents[body.parent]
+        below = indents[body.path] = (indent + stem)[-MAX_INDENT:]
+        kind = "" if body.kind == "dynamic" else f" ({body.kind})"
+        name = f"{indent}{twig}{body.name}{kind}"
+        yield name, *mass_cells(body), shapes_text(body.colliders), joints
+        for name, mass, derivation in share_cells(body):
             yield (
-                f"{stem}· {len(rest)} more",
-                number(sum(s.mass or 0 for s in rest)),
-                "",
+                f"{below}{'│' if has_children else ' '} · {name}",
+                mass,
+                derivation,
                 "",
                 "",
                 "",
                 "",
             )
-        for position, child in enumerate(reversed(children[body.path])):
-            stack.append((child, below, "├ " if position else "└ "))
+
+
+def world_text(world: WorldLine) -> str:
+    gravity = f"{number(hypot(*world.gravity))} m/s² ({number(world.gravity)})"
+    return f"world {world.path}: gravity {gravity}"
+
+
+def scenery_text(ledger: Ledger) -> str:
+    return f"static scenery: {shapes_text(ledger.static_colliders)}"
+
+
+def total_text(ledger: Ledger) -> str:
+    unknown = sum(body.mass is None for body in ledger.bodies)
+    total = f"{number(ledger.total_mass or 0.0, 6)} kg in {plural(len(ledger.bodies), 'body')}"
+    total += f", {unknown} of them without a usable mass" if unknown else ""
+    return f"{total}; {plural(len(ledger.joints), 'joint')}."
 
 
 def render(path: str, ledger: Ledger, unexamined: list[UnexaminedLine]) -> str:
@@ -112,9 +150,7 @@ def render(path: str, ledger: Ledger, unexamined: list[UnexaminedLine]) -> str:
     )
     widths = [max(map(len, column)) for column in zip(*rows)]
     lines = [style(escape_controls(path), bold=True)]
-    for world in ledger.worlds:
-        gravity = f"{number(hypot(*world.gravity))} m/s² ({number(world.gravity)})"
-        lines.append(f"world {escape_controls(world.path)}: gravity {gravity}")
+    lines += (escape_controls(world_text(world)) for world in ledger.worlds)
     lines.append("")
     for row in rows:
         cells = (
@@ -124,11 +160,8 @@ def render(path: str, ledger: Ledger, unexamined: list[UnexaminedLine]) -> str:
         line = "  ".join(cells).rstrip()
         lines.append(style(line, dim=True) if row is header else line)
     if ledger.static_colliders:
-        lines.append(f"static scenery: {shapes_text(ledger.static_colliders)}")
+        lines.append(scenery_text(ledger))
     if unexamined:
         lines += ["", unexamined_line(unexamined)]
-    unknown = sum(body.mass is None for body in ledger.bodies)
-    total = f"{number(ledger.total_mass or 0.0, 6)} kg in {plural(len(ledger.bodies), 'body')}"
-    total += f", {unknown} of them without a usable mass" if unknown else ""
-    lines += ["", style(f"{total}; {plural(len(ledger.joints), 'joint')}.", bold=True), ""]
+    lines += ["", style(total_text(ledger), bold=True), ""]
     return without_commands("\n".join(lines))

@@ -21,9 +21,9 @@ from rigidlint.run.sources import source_name
 from rigidlint.run.tasks import CheckTask, InspectTask, Task
 from rigidlint.run.variants import require_offered
 
-# For all pictures of one report, and for one of them. A browser parses the first in a second.
-REPORT_TRIANGLES = 1 << 20
-ASSET_TRIANGLES = 1 << 15
+# For all pictures of one report, and for one of them. Packed, a triangle takes about 6 bytes.
+REPORT_TRIANGLES = 1 << 22
+ASSET_TRIANGLES = 1 << 16
 
 
 def triangle_budget(assets: int) -> int:

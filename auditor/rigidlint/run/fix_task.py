@@ -16,7 +16,7 @@ from rigidlint.inspect.unexamined import UnexaminedTally
 from rigidlint.repair.files import Draft, stored, why_not_writable
 from rigidlint.results.waivers import Waivers
 from rigidlint.run.sources import format_of
-from rigidlint.run.tasks import Outcome, SurveyTask, survey
+from rigidlint.run.tasks import Outcome, SurveyTask, physics_of, survey
 from rigidlint.scene import Reading
 from rigidlint.scene.formats import stamp
 
@@ -74,6 +74,8 @@ class FixTask(SurveyTask, kw_only=True):
         outcome = self.outcome_of(first.audit)
         assert outcome.file
         outcome.file.findings = mender.with_refusals(mender.findings(first.audit))
+        if self.triangles:
+            self.illustrate(outcome.file, physics_of(first.audit.scenes[0]), "masses")
         if state is not first:
             outcome.file.repaired = mender.repaired
             outcome.remaining = mender.with_refusals(mender.findings(state.audit))

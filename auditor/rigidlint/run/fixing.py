@@ -17,7 +17,7 @@ from rigidlint.repair.files import Draft, as_diff, write_all
 from rigidlint.results.baseline import BaselineFiles
 from rigidlint.results.reports import FileChange, FixReport
 from rigidlint.results.verdicts import Judge
-from rigidlint.run.auditing import find_targets, require_assets
+from rigidlint.run.auditing import find_targets, require_assets, triangle_budget
 from rigidlint.run.fix_task import FixTask
 from rigidlint.run.parts import run_on_assets
 from rigidlint.run.runner import Runner
@@ -32,6 +32,7 @@ class Fixer(Struct, kw_only=True):
     roots: tuple[str, ...]
     unsafe: bool
     overlay: bool
+    triangles: int  # for the picture of each asset
     paths: dict[str, str]  # as the user would write them
     outcomes: dict[str, Outcome] = {}
     given: dict[str, Draft] = {}
@@ -51,6 +52,7 @@ class Fixer(Struct, kw_only=True):
             config_path=config.path,
             given={file: self.given[file] for file in used & self.given.keys()},
             frozen=tuple(self.frozen),
+            triangles=self.triangles,
         )
 
     def run(self, files: Sequence[str]) -> None:
@@ -115,6 +117,7 @@ def fix_sources(
     unsafe: bool = False,
     write: bool = False,
     overlay: bool = False,
+    pictures: bool = False,
 ) -> FixReport:
     if write and overlay:
         raise UsageError("give --write or --overlay, not both")
@@ -126,6 +129,7 @@ def fix_sources(
         roots=tuple(map(os.path.realpath, paths)),
         unsafe=unsafe,
         overlay=overlay,
+        triangles=triangle_budget(len(targets)) if pictures else 0,
         paths={target.real: target.path for target in targets},
     )
     fixer.run(list(fixer.paths))

@@ -84,6 +84,10 @@ class SimulateTask(SurveyTask, kw_only=True):
         result.unexamined = unexamined.lines()
         result.findings = list(findings_by_origin(scene, faults, self.rules.severities).values())
         self.illustrate(result, bench, "masses" if self.triangles else None)
+        if result.view:
+            from rigidlint.inspect.replay import replays_of
+
+            result.view.replays = replays_of(bench, result.findings, self.triangles)
         return outcome
 
 

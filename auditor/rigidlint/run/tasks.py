@@ -163,7 +163,7 @@ class SurveyTask(Task, kw_only=True):
             if self.triangles and physics.scene.has_physics:
                 from rigidlint.inspect.picture import view_of
 
-                result.view = view_of(physics, self.triangles, {f.object for f in result.findings})
+                result.view = view_of(physics, self.triangles, result.findings)
 
     def perform(self, reading: Reading) -> Outcome:
         scenes = self.scenes(reading, {})
@@ -288,8 +288,7 @@ class DiffTask(Task, kw_only=True):
         if self.triangles:
             from rigidlint.inspect.picture import view_of
 
-            marked = {f.object for f in findings} | {f.source.object for f in findings if f.source}
             budget = self.triangles // 2
-            before = view_of(pairing.source.physics, budget, marked, pairing.alignment)
-            result.views = before, view_of(pairing.converted.physics, budget, marked)
+            before = view_of(pairing.source.physics, budget, findings, pairing.alignment)
+            result.views = before, view_of(pairing.converted.physics, budget, findings)
         return result

@@ -1,0 +1,49 @@
+// Where the camera looks: at the whole scene, at what is chosen, or where the address says.
+
+import { massPoints, subjectPoints } from "choice.js";
+import { motionsAt } from "playback.js";
+import { boundsOf, length, moved, subtract } from "vectors.js";
+
+const WHOLE_MARGIN = 1.15;
+const CHOICE_MARGIN = 1.7; // enough to see what is next to it
+const POINT_SHARE = 0.4; // of the scene that is shown round something without a size
+const FARTHEST_FLIGHT = 5; // sizes of the scene. The camera does not follow a body beyond this
+
+const cameraFor = ({ centre, radius }, margin) => ({ target: centre, span: 2 * radius * margin });
+
+/** Round the bodies of these scenes, wherever a replay takes them up to its failure. */
+export function sceneBounds(scenes, replay) {
+  const points = scenes.flatMap(scene => scene.extent);
+  const start = boundsOf(points.length ? points : [[0, 0, 0]]);
+  start.radius ||= 1;
+  if (!replay) return start;
+  const frames = [0, replay.failed_frame >> 1, replay.failed_frame].map(frame => motionsAt(frame));
+  const flown = frames
+    .flatMap(motionOf => scenes[0].pieces.filter(piece => piece.body).flatMap(piece => [piece.low, piece.high].map(point => moved(motionOf(piece.body), point))))
+    .filter(point => length(subtract(point, start.centre)) < FARTHEST_FLIGHT * start.radius);
+  return flown.length ? boundsOf([...points, ...flown]) : start;
+}
+
+export const wholeView = bounds => cameraFor(bounds, WHOLE_MARGIN);
+
+export function choiceView(parts, finding, bounds) {
+  const points = parts.flatMap(({ scene, focus }) => [...subjectPoints(scene, focus, motionsAt()), ...massPoints(scene, focus, finding)]);
+  if (!points.length) return wholeView(bounds);
+  const { centre, radius } = boundsOf(points);
+  const margin = radius > bounds.radius / CHOICE_MARGIN ? WHOLE_MARGIN * Math.max(bounds.radius / radius, 1) : CHOICE_MARGIN;
+  return cameraFor({ centre, radius: radius || POINT_SHARE * bounds.radius }, margin);
+}
+
+const listed = numbers => numbers.map(number => Number(number.toPrecision(6))).join("_");
+
+export const cameraAddress = ({ target, span, angle }) => ({ look: listed([...target, span]), angle: listed(angle) });
+
+/** Those parts of a camera that the address holds, and that make sense. */
+export function cameraIn(state) {
+  const numbers = (text, count) => {
+    const found = text?.split("_").map(Number);
+    return found?.length === count && found.every(Number.isFinite) ? found : undefined;
+  };
+  const look = numbers(state.look, 4), angle = numbers(state.angle, 2);
+  return { ...(look?.[3] > 0 && { target: look.slice(0, 3), span: look[3] }), ...(angle && { angle }) };
+}
