@@ -49,7 +49,7 @@ def layers(page):
     return dict(
         from_viewer(
             page,
-            """viewer.deck.props.layers.flat(Infinity).filter(layer => layer?.props?.data.length)
+            """viewer.deck.props.layers.filter(layer => layer.props.data.length)
                 .map(({ id, props }) => [id, props.data.map(item => item.path ?? item)])""",
         )
     )

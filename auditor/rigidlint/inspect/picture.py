@@ -19,6 +19,7 @@ from rigidlint.scene.poses import unit
 
 BOX_TRIANGLES = 12
 RINGS = (8, 5, 3, 2)  # of directions around a hull: up to 16 triangles times their square
+LEAST_ROWS = 128  # of colliders, bodies and joints whatever the budget, so that a robot is whole
 MOST_MESHES = 256  # a browser takes some milliseconds to set up each, while boxes come at once
 PLANE_SIZES = 3  # an endless plane is drawn this many times as wide as a usual collider
 
@@ -63,7 +64,7 @@ class Painter:
 
     def rows_that_fit(self, entities: Sequence[Entity]) -> list[int]:
         rows = sorted(range(len(entities)), key=lambda row: not self.is_marked(entities[row]))
-        return rows[: self.budget // BOX_TRIANGLES]
+        return rows[: max(self.budget // BOX_TRIANGLES, LEAST_ROWS)]
 
     def surface(self, row: int, allowance: int) -> tuple[Array, Array] | None:
         solids = self.solids

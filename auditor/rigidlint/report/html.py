@@ -21,7 +21,6 @@ from rigidlint.version import __version__
 PAGE = files(__package__) / "page"
 # In this order, since the later ones refine the earlier.
 STYLES = ("theme", "elements", "overview", "asset", "findings", "ledger", "picture")
-DECK_GL = "pydeck/nbextension/static/index.js"  # the build that pydeck ships for offline pages
 
 
 def require_extra() -> None:
@@ -53,6 +52,12 @@ def packed(content: bytes) -> str:
     return b64encode(zlib.compress(content)).decode()
 
 
+def deck_gl() -> bytes:
+    """The build of this 3D library that pydeck ships for offline pages."""
+    path = distribution("pydeck").locate_file("pydeck/nbextension/static/index.js")
+    return Path(str(path)).read_bytes()
+
+
 def import_map() -> str:
     """Lets the page's modules import each other by name, though they are all in one file."""
     modules = sorted((PAGE / "scripts").iterdir(), key=lambda module: module.name)
@@ -75,23 +80,25 @@ def title_of(report: Summary) -> str:
 def render(report: Summary) -> str:
     from jinja2 import Template
 
-    # Each is parsed only when it is needed, so a library opens as fast as its overview does.
-    blocks = {"overview": embedded(overview_data(report))}
+    # The overview shows as soon as its own blocks are read. The others are parsed when needed.
+    changes = report.changes if isinstance(report, FixReport) else []
+    first_blocks = {
+        "overview": embedded(overview_data(report)),
+        "changes": embedded([change_data(change) for change in changes]),
+    }
+    blocks = {}
     for number, entry in enumerate(report.entries):
         blocks[f"asset-{number}"] = embedded(asset_data(entry, report))
         if views := views_of(entry):
             blocks[f"picture-{number}"] = packed(embedded(views).encode())
-    if isinstance(report, FixReport):
-        blocks["changes"] = embedded([change_data(change) for change in report.changes])
     if any(map(views_of, report.entries)):
-        blocks["deck-gl"] = packed(
-            Path(str(distribution("pydeck").locate_file(DECK_GL))).read_bytes()
-        )
+        blocks["deck-gl"] = packed(deck_gl())
     return Template((PAGE / "report.html").read_text("utf-8"), autoescape=True).render(
         title=title_of(report),
         summary=summary_line(report),
         version=__version__,
         styles=[(PAGE / "styles" / f"{name}.css").read_text("utf-8") for name in STYLES],
         import_map=import_map(),
+        first_blocks=first_blocks,
         blocks=blocks,
     )

@@ -91,7 +91,8 @@ def share_cells(body: BodyLine) -> Iterator[tuple[str, str, str]]:
     """The name, mass and derivation of each collider's share, where the body's mass is derived."""
     shares = [collider for collider in body.colliders if collider.mass is not None]
     for share in shares[:MAX_SHARES]:
-        yield share.path.removeprefix(f"{body.path}/"), number(share.mass), share_text(share)
+        name = body.name if share.path == body.path else share.path.removeprefix(f"{body.path}/")
+        yield name, number(share.mass), share_text(share)
     if rest := shares[MAX_SHARES:]:
         yield f"{len(rest)} more", number(sum(share.mass or 0 for share in rest)), ""
 

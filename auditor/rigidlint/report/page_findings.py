@@ -11,7 +11,7 @@ from rigidlint.inspect.records import Replay
 from rigidlint.report.common import engine_names, place
 
 NAMED_COPIES = 200
-NAMED_EDITS = 12
+NAMED_EDITS = 6  # as many as an inertia has in URDF
 
 
 def identifiers(findings: Sequence[Finding]) -> list[str]:

@@ -8,12 +8,16 @@ import { add, moved, scaled } from "vectors.js";
  */
 export function focusOf(scene, { finding, object }) {
   const subject = scene.side === "source" && finding ? finding.source?.object : (object ?? finding?.object);
-  const marked = new Set([subject, ...(finding?.copies ?? [])].filter(Boolean));
+  const beside = (finding?.related ?? []).map(place => place.object);
+  // A finding on something without a place, such as a material, marks the objects that it names.
+  const standIns = subject && !scene.paths.has(subject) ? beside : [];
+  const marked = new Set([subject, ...(finding?.copies ?? []), ...standIns].filter(Boolean));
   const movedBodies = scene.joints.filter(joint => marked.has(joint.path)).map(joint => joint.child);
-  const related = new Set([...movedBodies, ...(finding?.related ?? []).map(place => place.object)].filter(Boolean));
-  return { subject, marked, related };
+  const isAboutMass = !finding || /inertia|mass|density/.test(`${finding.rule} ${finding.hint}`);
+  return { subject, marked, related: new Set([...movedBodies, ...beside].filter(Boolean)), isAboutMass };
 }
 
+export const hasMarks = ({ scene, focus }) => [...focus.marked].some(path => scene.paths.has(path));
 export const isIn = (paths, item) => paths.has(item.path) || paths.has(item.body);
 
 /** Points round the subject, where `motionOf` puts them. Empty if it is not in this scene. */
@@ -40,19 +44,17 @@ export function massPoints(scene, { subject }, finding) {
 export function remarksOn({ finding, object, isLost }, parts) {
   if (isLost) return ["The finding in this address is not in this report."];
   if (!finding && !object) return [];
-  const has = test => parts.filter(({ scene, focus }) => focus.subject && test(scene, focus.subject));
-  const shaped = has((scene, path) => scene.piecesByBody.has(path) || [...scene.pieces, ...scene.joints].some(item => item.path === path));
-  const located = has((scene, path) => scene.origins.has(path));
-  const isDrawn = shaped.length || located.length;
+  const holding = parts.filter(({ scene, focus }) => scene.paths.has(focus.subject));
   if (finding?.variant && finding.variant !== parts[0].scene.variant) {
     return [
       `This is in variant ${finding.variant}, and the picture shows another.`,
-      isDrawn ? "The object of the same name is marked." : "Its object is not in this one.",
+      holding.length ? "The object of the same name is marked." : "Its object is not in this one.",
       "`--variant` on `rigidlint inspect` or `diff` draws that variant.",
     ];
   }
-  if (shaped.length) return [];
-  if (located.length) return ["It has no shape to draw, so a ring marks where it is."];
+  const isShapeless = ({ scene, focus }) => scene.origins.has(focus.subject) && !scene.piecesByBody.has(focus.subject);
+  if (holding.length) return holding.every(isShapeless) ? ["It has no shape to draw, so a ring marks where it is."] : [];
+  if (parts.some(hasMarks)) return ["It has no place itself, so the other objects that the finding names are marked."];
   const isPartial = parts.some(({ scene }) => scene.left_out?.includes("left out"));
   return [`Nothing is marked, since it is no body, collider or joint of the scene shown${isPartial ? ", or it was left out to keep the report small" : ""}.`];
 }

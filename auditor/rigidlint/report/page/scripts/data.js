@@ -5,12 +5,11 @@ import { byId, sum } from "dom.js";
 export const SEVERITIES = ["error", "warning", "info"];
 const UNCHECKED = ["unreadable", "incomplete", "unpaired"];
 
-const block = name => byId(`data-${name}`)?.textContent;
+const block = name => byId(`data-${name}`).textContent;
 
 async function unpacked(name) {
-  const bytes = Uint8Array.from(atob(block(name)), character => character.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Response(stream).text();
+  const { body } = await fetch(`data:;base64,${block(name)}`);
+  return new Response(body.pipeThrough(new DecompressionStream("deflate"))).text();
 }
 
 export const overview = JSON.parse(block("overview"));
@@ -18,7 +17,7 @@ export const detailsOf = asset => JSON.parse(block(`asset-${asset.number}`));
 export const hasPicture = asset => Boolean(byId(`data-picture-${asset.number}`));
 export const viewsOf = async asset => JSON.parse(await unpacked(`picture-${asset.number}`));
 export const deckSource = () => unpacked("deck-gl");
-export const changes = () => JSON.parse(block("changes") ?? "[]");
+export const changes = JSON.parse(block("changes"));
 
 export const noun = overview.isDiff ? "pair" : "file";
 export const isUnchecked = asset => UNCHECKED.includes(asset.status);

@@ -27,7 +27,7 @@ export function prose(text) {
 }
 
 /** A path that breaks between its names, where it has to break. */
-export const breakable = path => path.split(/(?<=[/\\_])/).flatMap(part => [part, make("wbr")]);
+export const breakable = path => path.split(/(?<=[/\\_]|:(?!\d))/).flatMap(part => [part, make("wbr")]);
 
 /** A severity or a status: in words and with a sign of its own, as well as in colour. */
 export const badge = (kind, text = kind) => make(`span.badge.${kind}`, text);

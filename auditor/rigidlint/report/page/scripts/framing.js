@@ -4,12 +4,13 @@ import { massPoints, subjectPoints } from "choice.js";
 import { motionsAt } from "playback.js";
 import { boundsOf, length, moved, subtract } from "vectors.js";
 
-const WHOLE_MARGIN = 1.15;
-const CHOICE_MARGIN = 1.7; // enough to see what is next to it
-const POINT_SHARE = 0.4; // of the scene that is shown round something without a size
+const MARGIN = 1.15;
+const CHOICE_MARGIN = 1.8; // times its size, which is enough to see what is next to it
+const POINT_SHARE = 0.6; // of the scene that is shown round something without a size
 const FARTHEST_FLIGHT = 5; // sizes of the scene. The camera does not follow a body beyond this
 
-const cameraFor = ({ centre, radius }, margin) => ({ target: centre, span: 2 * radius * margin });
+/** The camera that shows all of a ball. */
+export const cameraFor = ({ centre, radius }) => ({ target: centre, span: 2 * radius * MARGIN });
 
 /** Round the bodies of these scenes, wherever a replay takes them up to its failure. */
 export function sceneBounds(scenes, replay) {
@@ -24,14 +25,13 @@ export function sceneBounds(scenes, replay) {
   return flown.length ? boundsOf([...points, ...flown]) : start;
 }
 
-export const wholeView = bounds => cameraFor(bounds, WHOLE_MARGIN);
-
 export function choiceView(parts, finding, bounds) {
   const points = parts.flatMap(({ scene, focus }) => [...subjectPoints(scene, focus, motionsAt()), ...massPoints(scene, focus, finding)]);
-  if (!points.length) return wholeView(bounds);
+  if (!points.length) return cameraFor(bounds);
   const { centre, radius } = boundsOf(points);
-  const margin = radius > bounds.radius / CHOICE_MARGIN ? WHOLE_MARGIN * Math.max(bounds.radius / radius, 1) : CHOICE_MARGIN;
-  return cameraFor({ centre, radius: radius || POINT_SHARE * bounds.radius }, margin);
+  const withRoom = CHOICE_MARGIN * radius || POINT_SHARE * bounds.radius;
+  // What is large gets less room, since there is none to see beyond the scene.
+  return cameraFor({ centre, radius: Math.min(withRoom, Math.max(radius, bounds.radius)) });
 }
 
 const listed = numbers => numbers.map(number => Number(number.toPrecision(6))).join("_");

@@ -9,6 +9,7 @@ const SEE_THROUGH = { depthWriteEnabled: false };
 const ON_TOP = { depthWriteEnabled: false, depthCompare: "always" };
 const MATERIAL = { ambient: 0.55, diffuse: 0.6, shininess: 16, specularColor: [20, 20, 20] };
 const FAINT = 0.25; // the opacity of marks while something else is chosen
+const CROWD = 200; // bodies, whose dots would hide them at the usual size
 const SMALL_SHARE = 0.12; // of the scene's size
 
 function colour(name, opacity = 1) {
@@ -74,7 +75,11 @@ function colliderLayers({ scene, focus }, { hidden, hasMarks, isOverlay, motionO
   const { marked = [], related = [], others = [], scenery = [] } = Object.groupBy(shown, roleOf);
   if (isOverlay && scene.side === "source") {
     const caged = hasMarks ? marked : [...others, ...scenery];
-    return [lineLayer("source cage", edgesOf(caged, motionOf), colour("source", 0.7), 1.2, hasMarks ? ON_TOP : SEE_THROUGH)];
+    // The many edges of a curved surface are fainter than a box's, or they would hide what they hold.
+    const { boxes = [], meshes = [] } = Object.groupBy(caged, piece => (piece.mesh === BOX_MESH ? "boxes" : "meshes"));
+    const cage = (name, pieces, opacity, width) =>
+      lineLayer(`source cage ${name}`, edgesOf(pieces, motionOf), colour("source", opacity), width, hasMarks ? ON_TOP : SEE_THROUGH);
+    return [cage("boxes", boxes, 1, 2), cage("meshes", meshes, hasMarks ? FAINT : 0.6, 1)];
   }
   const surfaces = (role, pieces, rgba) => surfaceLayers(scene, role, pieces, rgba, motionOf);
   const surface = scene.side === "only" ? "surface" : `${scene.side}-surface`;
@@ -99,9 +104,9 @@ function massLayers({ scene, focus }, { hidden, hasMarks, motionOf }) {
       getLineColor: colour("stage", opacity),
     });
   return [
-    !hidden.has("inertia") && boxes("marked", marked, 1, 2.5),
+    !hidden.has("inertia") && focus.isAboutMass && boxes("marked", marked, 1, 2.5),
     !hidden.has("all-inertia") && boxes("others", [...others, ...marked], 0.6, 1),
-    !hidden.has("centres") && [centres("others", others, hasMarks ? FAINT : 1, 3), centres("marked", marked, 1, 6)],
+    !hidden.has("centres") && [centres("others", others, hasMarks ? FAINT : 1, others.length > CROWD ? 1.5 : 3), centres("marked", marked, 1, 6)],
   ];
 }
 
@@ -157,12 +162,14 @@ function gridLayer({ hidden, bounds, upAxis, floor }) {
   return !hidden.has("grid") && lineLayer("grid", lines, colour("grid"), 1, SEE_THROUGH);
 }
 
-/** `parts` are the scenes that are shown, each with its focus. Later layers are drawn over earlier ones. */
+/** `parts` are the scenes that are shown, each with its focus. Later layers are drawn over earlier ones, and text over all. */
 export function layersOf(parts, options) {
-  return [
+  const layers = [
     gridLayer(options),
     parts.toReversed().map(part => colliderLayers(part, options)),
     parts.map(part => [massLayers(part, options), jointLayers(part, options)]),
     ringLayer(parts, options),
-  ];
+  ].flat(Infinity).filter(Boolean);
+  const isText = layer => layer instanceof deck.TextLayer;
+  return layers.sort((a, b) => isText(a) - isText(b));
 }

@@ -27,6 +27,8 @@ function show() {
   const current = state(), wasOnAsset = !byId("asset").hidden;
   const only = assets.length === 1 && !current.asset ? assets[0] : undefined;
   const asset = only ?? assets.find(({ title }) => title === current.asset);
+  // In a long report, the overview shows before the data of the assets has been read.
+  if (asset && document.readyState === "loading") return document.addEventListener("DOMContentLoaded", show);
   if (!wasOnAsset) overviewScroll = scrollY;
   byId("overview").hidden = Boolean(asset);
   byId("asset").hidden = !asset;

@@ -69,7 +69,7 @@ function unexaminedCard() {
   const names = [...Map.groupBy(assets.flatMap(asset => asset.unexamined), name => name)]
     .sort(([, a], [, b]) => b.length - a.length);
   const rows = names.map(([name, uses]) => [filterLink("a", breakable(name), { unexamined: name }), figure(uses.length)]);
-  const note = make("p", `No rule looked at this physics, so “passed” says nothing about it.`);
+  const note = make("p", "No rule looked at this physics, so “passed” says nothing about it.");
   const heading = `Not examined: ${plural(names.length, "name")}`;
   return rows.length && foldedCard("not-examined", heading, [note, table("counts", ["Name", ASSETS], rows)], rows.length <= LONG_TABLE);
 }
@@ -86,14 +86,13 @@ export const runCards = () => [
 ];
 
 export function buildOverview() {
-  const changed = changes();
   fill(byId("statuses"), statusTiles());
   fill(byId("breakdowns"), [
     overview.isDiff && kinds.length && causeCard(),
     card("rules", "By rule", kinds.length ? ruleTable() : make("p", `No rule has a finding in any ${noun} that was checked.`)),
     folderCard(),
     unexaminedCard(),
-    changed.length && foldedCard("changes", `Changes to ${plural(changed.length, "file")}`, changed.map(change => changeBlock(change, false)), false),
+    changes.length && foldedCard("changes", `Changes to ${plural(changes.length, "file")}`, changes.map(change => changeBlock(change, false)), false),
     runCards(),
   ]);
   buildLibrary();

@@ -1,12 +1,12 @@
 // The picture beside an asset's findings. The rest of the page works without it.
 
 import { NOTHING, adjust, choosing, remember } from "address.js";
-import { focusOf, remarksOn, subjectPoints } from "choice.js";
+import { focusOf, hasMarks, remarksOn } from "choice.js";
 import { drawCompass } from "compass.js";
 import { hasPicture, viewsOf } from "data.js";
 import { byId, fill, make, prose } from "dom.js";
 import { nameOf } from "findings.js";
-import { cameraAddress, cameraIn, choiceView, sceneBounds, wholeView } from "framing.js";
+import { cameraAddress, cameraFor, cameraIn, choiceView, sceneBounds } from "framing.js";
 import { gridStep, layersOf } from "layers.js";
 import { hiddenLayers, showLegend, shownSide } from "legend.js";
 import { loadReplay, motionsAt, pause } from "playback.js";
@@ -37,8 +37,9 @@ function saveCamera() {
   if (!byId("asset").hidden) remember(cameraAddress(viewer.camera));
 }
 
-function startViewer() {
-  if (!hasWebGl()) return Promise.reject(new Error("this browser has no WebGL. All else in the report works."));
+async function startViewer() {
+  await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve))); // the findings are painted first
+  if (!hasWebGl()) throw new Error("this browser has no WebGL. All else in the report works.");
   return Viewer.create(byId("view"), {
     onMove: () => {
       clearTimeout(unsavedMove);
@@ -89,13 +90,13 @@ function show(scenes, choice, state) {
     object: choice.object,
     hidden: hiddenLayers(state),
     isOverlay: parts.length > 1,
-    hasMarks: parts.some(({ scene, focus }) => subjectPoints(scene, focus, motionsAt()).length),
+    hasMarks: parts.some(hasMarks),
   };
   if (shown?.options.upAxis !== upAxis) viewer.setUpAxis(upAxis);
   const fitted = () => choiceView(everyPart, choice.finding, bounds);
   shown = { scenes, parts, options, fitted };
 
-  const framed = choice.isFramed && !replay ? fitted() : wholeView(bounds);
+  const framed = choice.isFramed && !replay ? fitted() : cameraFor(bounds);
   viewer.look({ angle: USUAL_ANGLE, ...framed, ...cameraIn(state) });
   redraw();
   drawCaption(choice, parts, replay);
@@ -133,6 +134,6 @@ function moveCamera(changesOf) {
 byId("zoom-in").onclick = () => moveCamera(({ span }) => ({ span: span / ZOOM_STEP }));
 byId("zoom-out").onclick = () => moveCamera(({ span }) => ({ span: span * ZOOM_STEP }));
 byId("fit").onclick = () => moveCamera(() => shown.fitted());
-byId("reset").onclick = () => moveCamera(() => ({ ...wholeView(shown.options.bounds), angle: USUAL_ANGLE }));
+byId("reset").onclick = () => moveCamera(() => ({ ...cameraFor(shown.options.bounds), angle: USUAL_ANGLE }));
 byId("skip").onclick = () => byId("picture").focus();
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => shown && redraw());

@@ -52,5 +52,6 @@ export function sceneOf(view, side) {
     const towards = bounds?.centre ?? masses.get(child)?.middle ?? joint.anchors[0];
     return { ...joint, child, towards, size: Math.min(bounds?.radius || size / 6, size / 3) };
   });
-  return { ...view, side, pieces, piecesByBody, masses, origins, joints, extent, size };
+  const paths = new Set([...origins.keys(), ...piecesByBody.keys(), ...[...pieces, ...joints].map(item => item.path)].filter(Boolean));
+  return { ...view, side, paths, pieces, piecesByBody, masses, origins, joints, extent, size };
 }

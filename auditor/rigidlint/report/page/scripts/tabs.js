@@ -32,7 +32,7 @@ function matchingPanel({ renames, contacts, moreDetails }) {
 export function tabsOf(asset, details) {
   // A report on one asset has no overview, so its page shows what belongs to the run.
   const isAlone = assets.length === 1;
-  const changed = changes().filter(change => isAlone || details.changedFiles?.includes(change.path));
+  const changed = changes.filter(change => isAlone || details.changedFiles?.includes(change.path));
   const tabs = {
     findings: {
       label: overview.isDiff ? "Differences" : "Findings",
