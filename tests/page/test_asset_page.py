@@ -141,6 +141,15 @@ def test_the_heaviest_of_many_bodies_is_in_the_ledger(open_report, write, count)
     assert page.locator("#bodies tr").count() + int(left_out[1] if left_out else 0) == count
 
 
+def test_a_rare_finding_is_not_crowded_out_by_thousands(open_report, write):
+    rare = cube("rare", -1, "point3f physics:centerOfMass = (3, 0, 0)")
+    path = write("a.usda", stage(*(cube(f"b{n}", n, mass=-1) for n in range(2100)), rare))
+    page = open_report("check", path)
+    assert re.search(r"\d+ more findings left out", page.text_content("#panel"))
+    page.select_option("#own-rule", "center-of-mass-outside")
+    assert texts(page, ".finding .object") == ["/rare"]
+
+
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 @pytest.mark.parametrize("command", [("fix", "--unsafe", SCENES), ("diff", *CONVERSION)])
 def test_every_page_is_readable_on_a_phone(open_report, command, scheme):
