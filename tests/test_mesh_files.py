@@ -111,6 +111,12 @@ def test_other_white_space_in_an_obj(write, old, new):
     assert audit(write("a.urdf", robot(link("a", INERTIAL + shape("a.obj"))))).ok
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+def test_other_encodings_of_an_obj(write, encoding):
+    write("a.obj", f"# café\n{BOX.export(file_type='obj')}".encode(encoding))
+    assert audit(write("a.urdf", robot(link("a", INERTIAL + shape("a.obj"))))).ok
+
+
 def test_a_buffer_of_a_gltf_in_another_folder(write):
     files = trimesh.exchange.gltf.export_gltf(BOX, merge_buffers=True)
     write("meshes/a.gltf", files["model.gltf"].replace(b"gltf_buffer.bin", b"../my%20box.bin"))

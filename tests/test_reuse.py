@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 from pxr import Sdf, Usd
 
@@ -128,10 +128,46 @@ def test_of_copies_that_stand_on_a_floor_one_is_read(tmp_path, bodies_read, name
     assert sum(f.count for f in file.findings if f.severity != "info") == 30
 
 
+CLIP = 'over "row" {\nover "c7" {\nover "b" {\nfloat physics:mass.timeSamples = {0: -1}\n}\n}\n}'
+CLIPS = 'clips = {\ndictionary default = {\ndouble2[] active = [(0, 0)]\nasset[] assetPaths = [@./clip.usda@]\nstring primPath = "/row"\n}\n}'
+
+
+@pytest.mark.parametrize(("own", "metadata", "rule"), [("float physics:mass = 2", "", "field-unknown"), ("", CLIPS, "mass-invalid")])  # fmt: skip
+def test_what_a_group_of_copies_has_itself_is_read(write, own, metadata, rule):
+    write("a.usda", stage(arm().replace("float physics:mass = 1", "float physics:mass"), metadata=METRES.format("A")))  # fmt: skip
+    write("clip.usda", f"#usda 1.0\n{CLIP}")
+    copies = [prim("", f"c{n}", "", at(2 * n), metadata="references = @./a.usda@") for n in range(12)]  # fmt: skip
+    world = prim("Xform", "W", "", copies[0], prim("Xform", "row", "", own, *copies[1:], metadata=metadata))  # fmt: skip
+    report = audit(write("scene.usda", stage(world, metadata=METRES.format("W"))))
+    assert rule in {finding.rule for finding in report.findings}
+
+
 def test_a_message_names_its_own_copy(tmp_path):
     (file,) = audit(write_scene(tmp_path, ["unbound"], [PLAIN] * 9, [])).files
     assert len(file.findings) == 9
     assert all(f"names {f.object}/gone," in f.message for f in file.findings)
+
+
+def test_a_layer_may_be_collected_just_as_it_is_found(write, monkeypatch):
+    garbage = [Usd.Stage.Open(str(path := write("a.usda", stage(cube("a")))))]
+    find = Sdf.Layer.Find
+
+    class Found:
+        """Loses the layer's owner just after the layer was seen to be there."""
+
+        def __init__(self, *arguments):
+            self.layer = find(*arguments)
+
+        def __bool__(self):
+            was_open = bool(self.layer)
+            garbage.clear()
+            return was_open
+
+        def __getattr__(self, name):
+            return getattr(self.layer, name)
+
+    monkeypatch.setattr(Sdf.Layer, "Find", Found)
+    assert audit(path).ok
 
 
 # What a variant of the prim `v` may bring.
@@ -144,6 +180,8 @@ CHANGES = {
     "holds a far body": joint("Fixed", "grip", "/W/v/b", "/W/arm7/a"),
     "holds scenery": joint("Fixed", "grip", "/W/v/b", "/W/mark"),
     "has the body that another holds": cube("tool", 0.6),
+    "has members": "rel collection:set:includes = </W/heap>",
+    "reaches the tray": cube("poker", -2.3),
     "adds a world": prim("PhysicsScene", "own", "", "float physics:gravityMagnitude = 900"),
     "adds a plane": prim("Plane", "lid", "Collision", at(z=1)),
     "binds a far material": 'over "b" (prepend apiSchemas = ["MaterialBindingAPI"]) {\nrel material:binding:physics = </W/ice>\n}',
@@ -155,6 +193,17 @@ BESIDE = {
     "joint to its body": joint("Fixed", "tie", "/W/v/b", "/W/arm5/b"),
     "heir": prim("", "heir", "", at(0, 9), metadata="inherits = </W/v>"),
     "group": SURROUNDINGS["group"].replace("/W/row1", "/W"),
+    "group of its members": SURROUNDINGS["group"].replace("/W/row1", "/W/v.collection:set")
+    + "\n"
+    + prim("Xform", "heap", "", at(20), cube("m"), cube("n", 0.02)),
+    "tray": prim(
+        "Xform",
+        "load",
+        "",
+        cube("p", -3.7),
+        cube("q", -3),
+        prim("Cube", "tray", "RigidBody Collision", at(-3, scale=(0.7, 0.1, 0.1))),
+    ),
 }
 
 
@@ -167,7 +216,13 @@ def varied_stage(changes, beside, root):
     variants = "\n".join(f'"v{n}" {{\n{CHANGES[name]}\n}}' for n, name in enumerate(changes))
     # A variant is weaker than the prim's own opinions, so those come from a reference.
     choice = 'references = </Parts>\nvariantSets = "kind"\nvariants = {\nstring kind = "v0"\n}'
-    varied = prim("Xform", "v", "", f'variantSet "kind" = {{\n{variants}\n}}', metadata=choice)
+    varied = prim(
+        "Xform",
+        "v",
+        "CollectionAPI:set",
+        f'variantSet "kind" = {{\n{variants}\n}}',
+        metadata=choice,
+    )
     arms = (prim("Xform", f"arm{n}", root, at(0, n + 1), *parts(f"arm{n}")) for n in range(30))
     ice = prim("Material", "ice", "Material", "float physics:dynamicFriction = 0.1")
     world = prim(
@@ -177,7 +232,10 @@ def varied_stage(changes, beside, root):
     return stage(source, world, metadata=METRES.format("W"))
 
 
-@settings(max_examples=30, phases=[Phase.generate])
+@settings(max_examples=30, phases=[Phase.explicit, Phase.generate])
+@example(["nothing", "has members"], ["group of its members"], "")
+@example(["has members", "nothing"], ["group of its members"], "")
+@example(["nothing", "reaches the tray"], ["tray"], "")
 @given(
     st.lists(st.sampled_from(list(CHANGES)), min_size=2, max_size=4, unique=True),
     st.lists(st.sampled_from(list(BESIDE)), max_size=2, unique=True),

@@ -46,8 +46,19 @@ def test_a_kept_worker_sees_a_mesh_change(write, model):
     }[model])  # fmt: skip
     for side in (0.1, 0.01, 0.1):
         trimesh.creation.box((side,) * 3).export("m.stl")
+        os.utime("m.stl", (10**9, 10**9))  # as when it comes out of an archive
         rules = {finding.rule for finding in rigidlint.audit(path).findings}
         assert ("density-implausible" in rules) == (side == 0.01)
+
+
+def test_a_kept_worker_does_not_grow(write):
+    path = write("a.usda", stage(*(cube(f"b{n}", n) for n in range(500))))
+
+    def memory_after(calls):
+        assert all(is_ok(path) for _ in range(calls))
+        return sum(psutil.Process(pid).memory_info().rss for pid in workers())
+
+    assert -memory_after(4) + memory_after(12) < 5e6  # a scene is about 1 MB
 
 
 def test_a_worker_that_has_died_or_has_other_surroundings_is_replaced(write, monkeypatch):
@@ -93,6 +104,25 @@ def test_watch_follows_layers_new_folders_and_the_configuration(write, watching)
     watching("2 files: 2 passed")
     os.remove("assets/new/deep/b.usda")
     watching("1 file: 1 passed")
+
+
+def test_watch_follows_a_link_that_is_pointed_elsewhere(write, watching):
+    watching("1 file: 1 passed")
+    for version, content in enumerate((FAULTY, SOUND)):
+        write(f"versions/{version}/part.usda", content)
+        os.symlink(f"../versions/{version}/part.usda", "parts/next")
+        os.replace("parts/next", "parts/part.usda")
+        watching("1 file: 1 passed" if content is SOUND else "1 file: 1 failed")
+    write("versions/1/part.usda", FAULTY)
+    watching("1 file: 1 failed")
+
+
+def test_watch_outlives_names_that_are_not_utf8(write, watching):
+    watching("1 file: 1 passed")
+    write(os.fsdecode(b"assets/caf\xe9/caf\xe9.txt"), "")
+    watching("is not watched")
+    write("parts/part.usda", FAULTY)
+    watching("1 file: 1 failed")
 
 
 def test_watch_does_not_write_baselines(write):

@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
@@ -20,6 +20,7 @@ from rigidlint.scene import (
     Reading,
     UnreadableError,
 )
+from rigidlint.scene.formats import Stamp, stamp
 from rigidlint.scene.spelling import is_utf8, near_match
 from rigidlint_adapters.common.markup import parse_xml
 
@@ -33,6 +34,8 @@ LISTS = {
 }
 INVALID_VALUE = re.compile("negative|inertia must satisfy")  # in MuJoCo's errors
 INERTIAL_FIELDS = ("mass", "inertia", "inertial pos", "inertial quat")
+
+_compiled_assets: dict[str, Stamp] = {}  # what MuJoCo's cache may hold, as each file was then
 
 
 def spellings(name: str) -> set[str]:
@@ -48,6 +51,15 @@ def without_textures(spec: Any) -> Any:
         texture.builtin, texture.width, texture.height = mujoco.mjtBuiltin.mjBUILTIN_FLAT, 1, 1
         texture.nchannel = 3
     return spec
+
+
+def forget_changed_assets(paths: Iterable[str]) -> None:
+    """MuJoCo keeps meshes for the whole process, and takes an equal time for an equal content."""
+    stamps = {path: stamp(path) for path in paths}
+    if any(_compiled_assets.get(path, now) != now for path, now in stamps.items()):
+        mujoco.mj_clearCache(mujoco.mj_getCache())
+        _compiled_assets.clear()
+    _compiled_assets.update(stamps)
 
 
 @contextmanager
@@ -77,10 +89,14 @@ class Sources:
         self.files = [self.path]
         for file in self.files:
             self.scan(file)
+        forget_changed_assets([path for path in self.asset_paths() if self.depend_on(path)])
+
+    def asset_paths(self) -> Iterator[str]:
+        """Every place where MuJoCo may look for a mesh, a height field or a skin."""
         for referrer, name in self.assets:
             for folder, base in product(self.folders, {referrer, *self.homes}):
                 for spelling in spellings(name):
-                    self.depend_on(os.path.join(base, folder.replace("\\", "/"), spelling))
+                    yield os.path.join(base, folder.replace("\\", "/"), spelling)
 
     def depend_on(self, path: str, *, part: bool = False) -> bool:
         """Whether the file exists. MuJoCo would block on a pipe, so that is refused here."""

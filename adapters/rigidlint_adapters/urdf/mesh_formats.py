@@ -4,7 +4,6 @@ The libraries' parsers are called directly: their mesh objects would hash and co
 """
 
 import re
-from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from io import BytesIO
 from typing import Any
@@ -21,10 +20,8 @@ Companions = Callable[[str], bytes]  # gives the content of a file that this one
 
 WITH_COMPANIONS = ("gltf", "glb")
 PLY_FACES = re.compile(rb"^element\s+face\s+(\d+)", re.MULTILINE)
-INDENT = re.compile(rb"\n +")
-OBJ_LOOKS = re.compile(
-    rb"/[\d/-]*|\nv[nt] [^\n]*"
-)  # normals, texture coordinates, and their indices
+INDENT = re.compile(r"\n +")
+OBJ_LOOKS = re.compile(r"/[\d/+-]*|\nv[nt] [^\n]*")  # normals, texture coordinates, their indices
 
 
 def library_for(kind: str) -> Any:
@@ -34,7 +31,10 @@ def library_for(kind: str) -> Any:
 def collada_parts(data: bytes) -> Iterator[Part]:
     collada = library_for("dae")
     document = collada.Collada(BytesIO(data), ignore=[collada.DaeError])
-    metres = np.diag([*[document.assetInfo.unitmeter or 1.0] * 3, 1.0])
+    if document.scene is None:
+        raise UnreadableError("it has no scene")
+    unit = document.assetInfo.unitmeter
+    metres = IDENTITY if unit is None else np.diag([unit, unit, unit, 1.0])
     for placed in document.scene.objects("geometry"):
         for primitive in placed.original.primitives:
             polygons = isinstance(primitive, collada.polylist.Polylist)
@@ -48,9 +48,8 @@ def collada_parts(data: bytes) -> Iterator[Part]:
 def trimesh_parts(kind: str, data: bytes, companions: Companions | None) -> Iterator[Part]:
     trimesh = library_for(kind)
     if kind == "obj":  # trimesh knows a statement only at the start of a line, before a space
-        data = OBJ_LOOKS.sub(
-            b"", INDENT.sub(b"\n", data.removeprefix(BOM_UTF8).replace(b"\t", b" "))
-        )
+        text = trimesh.util.decode_text(data, "utf-8-sig").replace("\t", " ")
+        data = OBJ_LOOKS.sub("", INDENT.sub("\n", text)).encode()
     if kind not in trimesh.exchange.load.mesh_loaders:
         raise UnreadableError(f"no reader knows the suffix .{kind}")
     resolver = trimesh.resolvers.ZipResolver({})

@@ -40,7 +40,7 @@ def overlay(path: str) -> tuple[str, bytes]:
 def has_unsaved_edits() -> bool:
     if not (sdf := sys.modules.get("pxr.Sdf")):
         return False
-    layers = sdf.Layer.GetLoadedLayers()
+    layers = filter(None, sdf.Layer.GetLoadedLayers())  # one may close at any time
     return any(
         layer.dirty and layer.realPath and not layer.GetFileFormatArguments() for layer in layers
     )

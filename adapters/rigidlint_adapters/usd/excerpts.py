@@ -14,9 +14,15 @@ from rigidlint_adapters.usd.reader import StageReader
 from rigidlint_adapters.usd.traversal import ACTIVE_OR_NOT
 
 
+def included_collections(relationship: Any) -> list[str]:
+    """The prims that hold the collections which it names."""
+    return [str(path.GetPrimPath()) for path in relationship.GetTargets() if path.IsPropertyPath()]
+
+
 def is_tie(relationship: Any) -> bool:
-    """A collection only sorts the prims that are there."""
-    return not relationship.GetName().startswith("collection:")
+    """A collection only sorts the prims that are there, unless it includes another."""
+    is_collection = relationship.GetName().startswith("collection:")
+    return not is_collection or bool(included_collections(relationship))
 
 
 def absent_targets(stage: Any) -> set[str]:
@@ -65,11 +71,12 @@ class Ties:
 
     @cached_property
     def survey(self) -> tuple[dict[str, set[str]], set[str]]:
-        """By path, what must be read with all that is there; and the `sources_of` all prims."""
+        """By path, what must be read with all that is there; and the prims that others draw on."""
         needs, sources = defaultdict(set), set[str]()
         for prim in self.stage.Traverse(ACTIVE_OR_NOT):
             sources.update(sources_of(prim))
             for relationship in filter(is_tie, prim.GetAuthoredRelationships()):
+                sources.update(included_collections(relationship))
                 path = str(prim.GetPath())
                 own = self.unit_of(path) or path
                 for target in (str(found.GetPrimPath()) for found in relationship.GetTargets()):

@@ -12,20 +12,23 @@ from rigidlint.scene.repeats import Repeat
 from rigidlint_adapters.usd.attributes import AXES, read_units
 from rigidlint_adapters.usd.layers import Opener, asset_paths, childless, is_animated, surveyed
 from rigidlint_adapters.usd.placement import Placement
-from rigidlint_adapters.usd.specs import has_arcs, only_places
+from rigidlint_adapters.usd.specs import has_arcs, has_only_transform, only_places
 from rigidlint_adapters.usd.traversal import DEFINED, Context
 
 GROUP_TYPES = ("", "Xform", "Scope")
+GROUP_METADATA = {
+    "specifier", "typeName", "active", "kind", "instanceable", "primOrder",
+    "assetInfo", "comment", "customData", "displayName", "documentation", "hidden",
+}  # fmt: skip
 DIGITS = 6  # to which two copies have one scale and tilt: a quaternion is float32
 LEAST_VOLUME = 1e-3  # of a frame of size 1. Those digits do not tell flatter ones apart
 FARTHEST = 1e6  # metres. Beyond it, rounding may change what is found
 
 
 def only_groups(spec: Any) -> bool:
-    """Whether it passes nothing on to the prims below it but a transform."""
-    return spec.typeName in GROUP_TYPES and not (
-        spec.HasInfo("apiSchemas") or has_arcs(spec) or spec.variantSets or spec.relationships
-    )
+    """Whether it has nothing of its own, and passes nothing on, but a transform."""
+    is_plain = spec.typeName in GROUP_TYPES and GROUP_METADATA.issuperset(spec.ListInfoKeys())
+    return is_plain and not spec.variantSets and has_only_transform(spec)
 
 
 class Placements:

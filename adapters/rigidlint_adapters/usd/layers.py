@@ -108,9 +108,17 @@ def open_layer(path: str, arguments: dict[str, str]) -> Any:
     return layer
 
 
+def already_open(path: str) -> Any:
+    """The layer, if this process has it open.
+
+    `Find` alone does not hold it, so it would close whenever garbage that owns it is collected.
+    """
+    return is_utf8(path) and Sdf.Layer.Find(path) and Sdf.Layer.FindOrOpen(path)
+
+
 def may_differ_from_file(path: str) -> bool:
     """Whether this process has a layer open that may not be what the file holds now."""
-    if not (is_utf8(path) and (layer := Sdf.Layer.Find(path))):
+    if not (layer := already_open(path)):
         return False
     return layer.dirty or _opened.get(layer.identifier, ()) != stamp(path)
 
@@ -195,7 +203,7 @@ class Closure:
                 layer.identifier = Sdf.Layer.CreateIdentifier(path, self.arguments)
                 return layer
         if may_differ_from_file(path):
-            if self.reading.unsaved_edits and (layer := Sdf.Layer.Find(path)).dirty:
+            if self.reading.unsaved_edits and (layer := already_open(path)) and layer.dirty:
                 return layer
             if not self.arguments:
                 raise StaleLayerError

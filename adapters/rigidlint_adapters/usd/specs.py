@@ -55,11 +55,16 @@ def mentions_physics(spec: Any) -> bool:
     return any(name.lower().startswith(PHYSICS_PREFIXES) for name in schemas_in(spec))
 
 
+def has_only_transform(spec: Any) -> bool:
+    """Whether it has no other property."""
+    names = spec.properties.keys()
+    return all(name.startswith("xformOp") for name in names)
+
+
 def only_places(spec: Any) -> bool:
     """Whether it gives its prim a transform at most, as each copy of an asset in a scene has."""
-    names = spec.properties.keys()
     has_more = len(spec.nameChildren) or spec.HasInfo("apiSchemas")
-    return not has_more and all(name.startswith("xformOp") for name in names)
+    return not has_more and has_only_transform(spec)
 
 
 def has_arcs(spec: Any) -> bool:

@@ -70,6 +70,8 @@ class WatchedCheck:
                 if not self.has_reported:
                     raise
                 say(f"rigidlint: {error}")
+            for folder in sorted(self.watch.unwatched):
+                say(f"rigidlint: {folder} is not watched, since its name is not UTF-8")
             say(f"{time.strftime('%X')} Watching for changes. Ctrl-C stops.")
             self.watch.wait()
 

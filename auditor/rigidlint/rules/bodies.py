@@ -277,6 +277,12 @@ def bodies_overlap(
             for issue in unopened
             if is_rootless and first.path.startswith(issue.entity.path)
         ]
+        # Copies of loose bodies are known by where they were authored, so that they fall together.
+        cause = (
+            f"{path_of(mechanism)} in {hint if is_inner else other.path}"
+            if first.body in physics.graph.jointed
+            else f"{scene.locate(first.body or first, None)} in {scene.locate(other, None)}"
+        )
         solver = names_of(engines) if len(engines) < len(scene.engines) else "The solver"
         yield Fault(
             first.body or first,
@@ -284,9 +290,7 @@ def bodies_overlap(
             f"the first steps. {root.collision_caveat if root else ''}".strip(),
             hint,
             severity="info" if is_inner and found < SLIGHT_SELF_OVERLAP else None,
-            shared_cause=f"{path_of(mechanism)} in {hint if is_inner else other.path}"
-            if first.body in physics.graph.jointed
-            else None,
+            shared_cause=cause,
             engines=engines,
             related=(other,),
             yields_to=(*OVERLAP_IN_DOUBT, "mass-invalid") if is_massless else None,

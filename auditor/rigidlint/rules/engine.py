@@ -127,8 +127,8 @@ def findings_of(
     for scene, faults in variants:
         for key, finding in findings_by_origin(scene, faults, settings.severities).items():
             if isinstance(key, SharedCause):  # a later variant may have it on more objects
-                new = [copy for copy in finding.instances if (key, copy.object) not in reported]
-                reported.update((key, copy.object) for copy in new)
+                new = [c for c in finding.instances if (key, c.object, c.related) not in reported]
+                reported.update((key, c.object, c.related) for c in new)
                 if new:
                     findings[key, len(findings)] = only_on(finding, new)
             # What only follows from another fault in one variant may stand alone in the next.

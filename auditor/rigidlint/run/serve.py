@@ -47,4 +47,6 @@ def serve() -> None:
         pickle.dump(outcome, replies)
         replies.flush()
         kept_open = opened  # the next asset may use the same layers
+        # Part of a scene becomes garbage only once the rest is collected.
         gc.collect(0)
+        gc.collect(1)
