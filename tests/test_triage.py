@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from helpers import CASES, SCENES, cli, cube, stage
+from helpers import CASES, SCENES, cli, cube, prim, stage
 
 FLAT_INERTIA = "float3 physics:diagonalInertia = (0, 0.001, 0.001)"
 
@@ -95,3 +95,28 @@ def test_names_of_folders_stay_text(write):
     output = cli("check", ".", "-j0").stdout
     assert "By folder" in output and r"\x1b[2J1" in output
     assert "\x1b" not in output and "\n::" not in output
+
+
+def test_a_long_diff_says_which_pairs_differ_in_one_engine(write):
+    for n in range(40):
+        write(f"source/p{n}.usda", stage(cube("a", mass=2)))
+        write(f"converted/p{n}.usda", stage(cube("a", mass=2000)))
+    for name in ("source/pendulum.x3d", "converted/pendulum.usda"):
+        write(name, (SCENES / "conversion" / name).read_text())
+    output = cli("diff", "source", "converted", "-j0").stdout
+    assert "Equivalent in PhysX; differs in Newton: converted/pendulum.usda\n" in output
+    output = cli("diff", "source", "converted", "-j0", "--fail-on", "info").stdout
+    assert "In Newton: " in output and ", in Newton\n" not in output
+
+
+def test_one_file_gives_only_a_few_examples_of_a_rule(library, write):
+    write("lib/robots/many.usda", stage(*(cube(f"b{n}", n, mass=-2 - n) for n in range(20))))
+    output = cli("check", library, "-j0").stdout
+    assert len(re.findall(r"many.usda:\d+: error\[mass-invalid\]", output)) == 3
+    assert "and 17 more of this rule, in lib/robots/many.usda" in output
+
+
+def test_objects_that_are_only_named_can_be_told_apart(write):
+    arms = (prim("Xform", f"arm{n}", "", cube("hand", n, mass=-1 - n)) for n in range(4))
+    output = cli("check", write("a.usda", stage(*arms, cube("tray", 5, mass=-9))), "-j0").stdout
+    assert "and 3 more: arm2/hand, arm3/hand, tray\n" in output

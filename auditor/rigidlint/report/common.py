@@ -79,10 +79,15 @@ def full_text(finding: Finding) -> str:
     return escape_controls(f"{subject(finding)}: {finding.message} Hint: {finding.hint}")
 
 
+def is_unchecked(entry: Entry) -> bool:
+    """Whether it was not read, not checked in full or not paired."""
+    return entry.status in (*UNCHECKED, "unpaired")
+
+
 def all_findings(entry: Entry) -> list[Finding]:
     """With one more for a file that was not read or not paired, so that no format shows a pass."""
     said = any(finding.incomplete for finding in entry.findings)
-    if said or entry.baselined or entry.status not in (*UNCHECKED, "unpaired"):
+    if said or entry.baselined or not is_unchecked(entry):
         return entry.findings
     spare = entry.status == "unpaired" and not getattr(entry, "source", None)
     severity: Severity = "info" if spare else "error"

@@ -1,5 +1,6 @@
 """The findings as text, file by file or pair by pair."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from textwrap import wrap
@@ -54,12 +55,19 @@ def by_rule(entry: Entry, *, verbose: bool, infos: bool) -> Iterator[list[Findin
     return (list(alike) for _, alike in groupby(shown, lambda f: (f.severity, f.rule)))
 
 
-def short_name(finding: Finding) -> str:
-    return finding.object.rpartition("/")[2] or "scene"
+def short_names(findings: list[Finding]) -> list[str]:
+    """The last name in each object's path, with as many before it as make it unique here."""
+    paths = {finding.object: finding.object.split("/") for finding in findings}
+    names: dict[str, str] = {}
+    for depth in range(1, max(map(len, paths.values())) + 1):
+        endings = {path: "/".join(parts[-depth:]) for path, parts in paths.items()}
+        uses = Counter(endings.values())
+        names = {path: ending for path, ending in endings.items() if uses[ending] == 1} | names
+    return [names[finding.object] or "scene" for finding in findings]
 
 
 def others(findings: list[Finding]) -> str:
-    names = ", ".join(escape_controls(short_name(finding)) for finding in findings[:NAMED])
+    names = escape_controls(", ".join(short_names(findings[:NAMED])))
     count = sum(finding.count for finding in findings)
     return style(f"  and {count:,} more: {names}{', …' if len(findings) > NAMED else ''}", dim=True)
 
@@ -109,8 +117,8 @@ def difference_lines(alike: list[Finding], *, verbose: bool) -> Iterator[str]:
     where = f" in {engine_names(first.engines)}" if first.engines else ""
     yield f"  {label(first)}{where}" + (f" cause: {first.cause}" if first.cause else "")
     rows = [("", "source", "converted")]
-    for finding in shown:
-        name = short_name(finding) + (f" in variant {finding.variant}" if finding.variant else "")
+    for finding, name in zip(shown, short_names(shown)):
+        name += f" in variant {finding.variant}" if finding.variant else ""
         name += f" (and {finding.count - 1:,} more)" if finding.count > 1 else ""
         if finding.source_value and finding.converted_value:
             rows.append((f"{name}: {finding.field}", finding.source_value, finding.converted_value))

@@ -9,7 +9,7 @@ from click import style, unstyle
 
 from rigidlint.findings.records import SEVERITIES, Finding
 from rigidlint.findings.wording import plural
-from rigidlint.report.common import engine_names, escape_controls
+from rigidlint.report.common import engine_names, escape_controls, is_unchecked, verdict_by_engine
 from rigidlint.report.groups import (
     Occurrence,
     RuleGroup,
@@ -20,12 +20,13 @@ from rigidlint.report.groups import (
     shared_parts,
 )
 from rigidlint.report.listing import finding_lines, is_minor, label, status_line
-from rigidlint.results.reports import UNCHECKED, Entry, FileResult, PairResult, Summary
+from rigidlint.results.reports import Entry, PairResult, Summary
 
 TRIAGE_LINES = 135  # which are exceeded only to give each rule with errors its one example
 FOLDER_ROWS = 8
 REASON_ROWS = 8  # of files that were not checked
 NAMED_FILES = 2
+EXAMPLES_PER_FILE = 3  # of one rule
 FIGURE = re.compile(r"-?\d[\d.e+-]*")
 
 # The occurrences of one rule that have the very same message.
@@ -56,40 +57,44 @@ def aside(text: str) -> str:
 
 
 def distinct_faults(group: RuleGroup) -> list[SameFault]:
-    """The most widespread first. One that differs from an earlier one only in figures waits."""
+    """The faults that can serve as examples, with the most telling first.
+
+    A widespread fault comes before a rare one, unless an earlier example has the same wording or
+    the same file. As in a listing, one file gives only a few, however much room there is.
+    """
     by_message: dict[object, SameFault] = defaultdict(list)
     for occurrence in group.occurrences:
         finding = occurrence.finding
         by_message[finding.message, finding.cause, finding.engines].append(occurrence)
-    seen: Counter[str] = Counter()
+    by_wording: Counter[str] = Counter()
+    by_entry: Counter[str] = Counter()
     ranked = []
     for fault in sorted(by_message.values(), key=lambda fault: -len(entries_of(fault))):
         entry, finding = fault[0]
         wording = FIGURE.sub("", finding.message)
-        ranked.append((seen[wording] + seen[entry.title], fault))
-        seen.update([wording, entry.title])
+        if by_entry[entry.title] < EXAMPLES_PER_FILE:
+            ranked.append((by_wording[wording] + by_entry[entry.title], fault))
+        by_wording[wording] += 1
+        by_entry[entry.title] += 1
     return [fault for _, fault in sorted(ranked, key=lambda pair: pair[0])]
 
 
 def fault_lines(fault: SameFault) -> Iterator[str]:
     (entry, finding), *repeats = fault
-    heading, *rest = finding_lines(finding, entry)
-    # The message of a difference does not name its engines, as that of a check does.
-    engines = finding.engines if isinstance(entry, PairResult) else None
-    yield heading + (f", in {engine_names(engines)}" if engines else "")
-    yield from rest
+    yield from finding_lines(finding, entry)
     if repeats:
         times = plural(count_of(repeats), "more time")
         yield aside(f"the same fault {times}, in {whereabouts(entries_of(repeats))}")
 
 
-def example_lines(faults: list[SameFault], shown: int) -> list[str]:
-    """The first few faults of one rule, and where the others are."""
-    lines = [line for fault in faults[:shown] for line in fault_lines(fault)]
-    if rest := [occurrence for fault in faults[shown:] for occurrence in fault]:
+def example_lines(group: RuleGroup, shown: list[SameFault]) -> list[str]:
+    """Some faults of one rule, and where the others are."""
+    lines = [line for fault in shown for line in fault_lines(fault)]
+    said = {id(occurrence) for fault in shown for occurrence in fault}
+    if rest := [occurrence for occurrence in group.occurrences if id(occurrence) not in said]:
         where = whereabouts(entries_of(rest))
         lines.append(aside(f"and {count_of(rest):,} more of this rule, in {where}"))
-    return [*lines, ""] if shown else []
+    return [*lines, ""]
 
 
 def is_grave(finding: Finding) -> bool:
@@ -103,7 +108,7 @@ def examples(groups: list[RuleGroup], room: int) -> list[str]:
     for turn in range(1, room + 2):
         before = list(blocks)
         for row, group in enumerate(groups):
-            longer = example_lines(faults[row], turn)
+            longer = example_lines(group, faults[row][:turn])
             is_owed = turn == 1 and any(is_grave(finding) for _, finding in group.occurrences)
             if is_owed or sum(map(len, blocks)) - len(blocks[row]) + len(longer) <= room:
                 blocks[row] = longer
@@ -116,7 +121,7 @@ def unchecked_lines(entries: Sequence[Entry]) -> Iterator[str]:
     """Those that were not read or not paired, and so have no finding that would say so."""
     by_reason: dict[tuple[str, str | None], list[Entry]] = defaultdict(list)
     for entry in entries:
-        if entry.status in (*UNCHECKED, "unpaired") and not (entry.findings or entry.baselined):
+        if is_unchecked(entry) and not (entry.findings or entry.baselined):
             by_reason[entry.status, entry.reason].append(entry)
     groups = sorted(by_reason.values(), key=lambda alike: -len(alike))
     for first, *repeats in groups[:REASON_ROWS]:
@@ -150,7 +155,7 @@ def folder_table(entries: Sequence[Entry], noun: str) -> Iterator[str]:
     def counts(own: list[Entry]) -> list[int]:
         findings = [finding for entry in own for finding in entry.findings]
         by_severity = [sum(f.count for f in findings if f.severity == s) for s in SEVERITIES]
-        return [*by_severity, sum(e.status in (*UNCHECKED, "unpaired") for e in own), len(own)]
+        return [*by_severity, sum(map(is_unchecked, own)), len(own)]
 
     folders = sorted(by_folder(entries).items(), key=lambda item: counts(item[1]), reverse=True)
     rows = [(escape_controls(folder), counts(own)) for folder, own in folders[:FOLDER_ROWS]]
@@ -163,16 +168,22 @@ def folder_table(entries: Sequence[Entry], noun: str) -> Iterator[str]:
 
 def caveat_lines(entries: Sequence[Entry]) -> Iterator[str]:
     """What a listing says beside each verdict, and a reader must know to trust it."""
-    caveats: dict[str, list[Entry]] = defaultdict(list)
+    of_pairs: dict[str, list[Entry]] = defaultdict(list)
+    of_files: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
-        if isinstance(entry, PairResult) and entry.paired_by:
-            caveats["Paired by a guess"].append(entry)
-        if isinstance(entry, FileResult) and entry.engine:
-            how = ", rebuilt" * entry.rebuilt + " without some of its physics" * bool(
-                entry.left_out
-            )
-            caveats[f"Tried in {engine_names([entry.engine])}{how}"].append(entry)
-    return (f"{caveat}: {entry_count(own)}." for caveat, own in caveats.items())
+        if isinstance(entry, PairResult):
+            if entry.paired_by:
+                of_pairs["Paired by a guess"].append(entry)
+            if verdict := verdict_by_engine(entry):
+                of_pairs[verdict[0].upper() + verdict[1:]].append(entry)
+        elif entry.engine:
+            how = ", rebuilt" if entry.rebuilt else ""
+            how += " without some of its physics" if entry.left_out else ""
+            of_files[f"Tried in {engine_names([entry.engine])}{how}"].append(entry)
+    for caveat, own in of_pairs.items():
+        yield escape_controls(f"{caveat}: {whereabouts(own)}")
+    for caveat, own in of_files.items():
+        yield f"{caveat}: {entry_count(own)}."
 
 
 def triage_lines(entries: Sequence[Entry], with_infos: Collection[str]) -> list[str]:
