@@ -6,11 +6,20 @@ from urllib.parse import urlsplit
 import numpy as np
 from PIL import Image, ImageColor
 
-from helpers import SCENES
+from helpers import SCENES, at, cube, prim, stage
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 CONVERSION = SCENES / "conversion/source", SCENES / "conversion/converted"
 DOOR = CONVERSION[0] / "door.x3d", CONVERSION[1] / "door.usda"
+
+
+def references_to_one_fault(write, count):
+    """A stage that refers many times to a part whose centre of mass lies outside it."""
+    body = cube("base", 0, "point3f physics:centerOfMass = (0, 0, 3)")
+    write("part.usda", stage(prim("Xform", "Part", "", body)))
+    reference = "references = @part.usda@</Part>"
+    uses = (prim("Xform", f"p{n}", "", at(n, 0, 0), metadata=reference) for n in range(count))
+    return write("stage.usda", stage(*uses))
 
 
 def texts(page, selector):

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from helpers import SCENES, cli, cube, prim, stage
-from pages import CONVERSION, DOOR, PHONE, choose, rows, texts
+from pages import CONVERSION, DOOR, PHONE, choose, references_to_one_fault, rows, texts
 
 WEBGL = False
 ARM = SCENES / "arm_faulty.usda"
@@ -137,7 +137,7 @@ def test_the_heaviest_of_many_bodies_is_in_the_ledger(open_report, write, count)
     page = open_report("inspect", write("a.usda", stage(*bodies)), address="#tab=ledger&sort=mass")
     assert page.text_content("#bodies .item") == "anvil"
     assert page.text_content("#total").startswith(f"{count + 6} kg in {count:,} bodies")
-    left_out = re.search(r"(\d+) lighter bodies with \1 kg", page.text_content(".ledger"))
+    left_out = re.search(r"(\d+) more bodies with \1 kg", page.text_content(".ledger"))
     assert page.locator("#bodies tr").count() + int(left_out[1] if left_out else 0) == count
 
 
@@ -182,3 +182,20 @@ def test_names_stay_text(open_report, write):
     page.click("#tab-ledger")
     assert texts(page, "#bodies .item") == [shown]
     assert page.locator("#planted").count() == 0
+
+
+def test_many_references_give_one_edit_and_bodies_that_can_be_told_apart(open_report, write):
+    page = open_report("check", references_to_one_fault(write, 3))
+    assert rows(page, ".repair tbody tr") == [
+        ["physics:centerOfMasson 3 objects", "0\n0\n3", "0\n0\n0"]
+    ]
+    page.click(".finding summary")
+    page.wait_for_selector(".finding details p")
+    assert texts(page, ".finding details p") == ["/p1/base", "/p2/base"]
+    page.click("#tab-ledger")
+    assert texts(page, "#bodies .item") == ["/p0/base", "/p1/base", "/p2/base"]
+
+
+def test_a_report_on_one_file_gives_the_totals_and_the_next_step(open_report):
+    page = open_report("fix", "--unsafe", ARM, **PHONE)
+    assert page.is_visible("#summary") and "Would repair" in page.inner_text("#panel")

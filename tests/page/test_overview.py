@@ -141,3 +141,16 @@ def test_what_was_not_examined_is_no_pass(open_report, write):
     page.click("#assets .row:has-text('b.usda')")
     assert "unreadable" in page.text_content("#facts") and "empty" in page.text_content("#facts")
     assert "no pass" in page.text_content("#panel")
+
+
+def test_the_list_says_why_a_file_was_not_read(open_report, write):
+    write("a → b.usda", "")
+    write("c\x1b.usda", stage(cube("a")))
+    page = open_report("check", ".")
+    assert texts(page, "#assets .path b") == ["a → b.usda", r"c\x1b.usda"]
+    assert texts(page, "#assets .caveat") == ["the file is empty"]
+
+
+def test_the_list_says_that_an_equivalent_pair_differs_in_one_engine(open_report):
+    row = open_report("diff", *CONVERSION).locator("#assets .row", has_text="pendulum")
+    assert texts(row, ".caveat") == ["equivalent in PhysX; differs in Newton"]

@@ -4,7 +4,17 @@ import numpy as np
 import pytest
 
 from helpers import SCENES, at, cube, prim, stage
-from pages import DOOR, PHONE, camera, choose, layers, pixels, share_in, texts
+from pages import (
+    DOOR,
+    PHONE,
+    camera,
+    choose,
+    layers,
+    pixels,
+    references_to_one_fault,
+    share_in,
+    texts,
+)
 
 WEBGL = True
 ARM = SCENES / "arm_faulty.usda"
@@ -29,6 +39,8 @@ def test_a_small_part_is_framed_and_the_buttons_zoom_and_reset(open_report, writ
 
 def test_a_pinch_zooms_and_does_not_spin(open_report):
     page = open_report("check", ARM, **PHONE)
+    camera(page)
+    page.tap("#reset")
     before, box = camera(page), page.locator("#view").bounding_box()
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     touch = page.context.new_cdp_session(page)
@@ -95,10 +107,12 @@ def test_limits_are_drawn(open_report):
     page = open_report("diff", *DOOR)
     choose(page, "/Door/Hinges")
     drawn = layers(page)
-    assert [label["text"] for label in drawn["source joints limits"]] == ["0°", "110°"]
+    assert [label["text"] for label in drawn["source joints limits"]] == ["0° to 110°"]
     assert [label["text"] for label in drawn["converted joints limits"]] == ["0° to 1.92°"]
     first, *_, last = (np.diff(spoke, axis=0)[0] for spoke in drawn["source joints fan"])
     assert np.degrees(np.arccos(first @ last / (first @ first))) == pytest.approx(110, abs=0.1)
+    page.click("#side-source")
+    assert [label["text"] for label in layers(page)["source joints limits"]] == ["0°", "110°"]
 
 
 def test_what_has_no_shape_is_marked_or_explained(open_report, write):
@@ -163,3 +177,35 @@ def test_a_failed_trial_is_played_back(open_report, write):
     page.click("#play")
     page.wait_for_function("() => document.getElementById('frame').valueAsNumber > 3")
     assert height() < 1
+
+
+def test_every_reference_with_the_fault_is_marked(open_report, write):
+    page = open_report("check", references_to_one_fault(write, 300))
+    drawn = layers(page)
+    assert len(drawn["only surface marked"]) == 300
+    assert len(drawn["only centres marked"]) == 1 and len(drawn["only inertia marked"]) == 12
+
+
+def test_a_picture_says_what_it_does_not_mark_or_draw(open_report, write, monkeypatch):
+    monkeypatch.setattr("rigidlint.report.page_asset.MOST_ROWS", 9)
+    page = open_report("check", references_to_one_fault(write, 5500), **PHONE)
+    camera(page)
+    assert "Only the first 10 of its 5,500 objects" in page.inner_text("#caption")
+    assert page.is_visible("#left-out") and "39 bodies" in page.inner_text("#left-out")
+
+
+def test_a_finding_on_a_group_marks_what_is_inside_it(open_report, write):
+    group = prim("Xform", "shapes", "Collision", prim("Cube", "shell", "", "double size = 0.1"))
+    body = prim("Xform", "case", "RigidBody", at(3, 0, 0), group)
+    page = open_report("check", write("a.usda", stage(body, cube("other"))))
+    choose(page, "collider-unsupported")
+    assert layers(page)["only surface marked"] == ["/case/shapes/shell"]
+    assert camera(page)["target"] == pytest.approx([3, 0, 0])
+    assert "It is a group" in page.text_content("#caption")
+
+
+def test_the_first_view_holds_an_inertia_box_that_is_far_too_large(open_report, write):
+    """These moments belong to a cube of 1 kg that is 6 m wide."""
+    body = cube("a", 0, "float3 physics:diagonalInertia = (6, 6, 6)")
+    page = open_report("check", write("a.usda", stage(body)))
+    assert camera(page)["span"] > 6 * 3**0.5

@@ -67,6 +67,7 @@ class Painter:
         return rows[: max(self.budget // BOX_TRIANGLES, LEAST_ROWS)]
 
     def surface(self, row: int, allowance: int) -> tuple[Array, Array] | None:
+        """A collider's points and at most `allowance` triangles, or None for a box."""
         solids = self.solids
         if solids.form[row] == Form.MESH:
             hull = solids.is_hull(row)
@@ -79,6 +80,9 @@ class Painter:
             return None
         directions = unit(spread_directions(rings) @ np.linalg.pinv(solids.basis[row]))
         return convex_hull(solids.support(np.array([row]), directions)[0])
+
+    def has_piece(self, row: int) -> bool:
+        return bool(self.solids.form[row]) and self.physics.scene.colliders[row].enabled
 
     def piece(self, row: int, allowance: int) -> Piece:
         solids, collider = self.solids, self.physics.scene.colliders[row]
@@ -138,18 +142,15 @@ class Painter:
             "joint": scene.joints,
         }
         rows = {kind: self.rows_that_fit(entities) for kind, entities in kinds.items()}
-        is_drawn = {r: self.solids.form[r] and scene.colliders[r].enabled for r in rows["collider"]}
-        pieces = self.pieces([row for row in is_drawn if is_drawn[row]])
+        pieces = self.pieces([row for row in rows["collider"] if self.has_piece(row)])
         bodies = [scene.bodies[row] for row in rows["body"]]
-        shapeless = [scene.colliders[row] for row in is_drawn if not is_drawn[row]]
+        shapeless = [scene.colliders[row] for row in rows["collider"] if not self.has_piece(row)]
         located: list[Body | Collider] = [*shapeless, *bodies]
-        notes = [
-            f"{plural(len(entities) - len(rows[kind]), kind)} left out"
+        left_out = [
+            plural(len(entities) - len(rows[kind]), kind)
             for kind, entities in kinds.items()
             if len(entities) > len(rows[kind])
         ]
-        if self.simplified:
-            notes.insert(0, f"{plural(self.simplified, 'collider')} drawn as a hull or a box")
         return View(
             up=rounded(self.alignment.rotation @ scene.up, 6),
             variant=scene.variant,
@@ -157,7 +158,8 @@ class Painter:
             origins={entity.path: self.placed(entity.pose[:3, 3]) for entity in located},
             masses=self.inertia_boxes(bodies),
             joints=[self.joint_mark(scene.joints[row], row) for row in rows["joint"]],
-            left_out="; ".join(notes) or None,
+            simplified=self.simplified,
+            left_out=", ".join(left_out) or None,
         )
 
 

@@ -127,4 +127,5 @@ class View(Struct, kw_only=True):
     masses: dict[str, Numbers]  # by body, the box of equal mass and inertia
     joints: list[JointMark]
     replays: list[Replay] = []
-    left_out: str | None = None
+    simplified: int = 0  # colliders that are drawn as a hull or a box, to fit the budget
+    left_out: str | None = None  # what did not fit at all, such as "9 colliders, 4 joints"

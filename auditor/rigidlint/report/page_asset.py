@@ -16,7 +16,8 @@ from rigidlint.report.page_ledger import ledger_data
 from rigidlint.report.repairs import unrepaired
 from rigidlint.results.reports import Entry, FileChange, FileResult, FixReport, PairResult, Summary
 
-# Rows of findings, and likewise of bodies, for the whole report and for each asset.
+# Rows of findings, and likewise of bodies and of one finding's objects, for the whole report and
+# for each asset.
 REPORT_ROWS = 200_000
 LEAST_ROWS = 40
 MOST_ROWS = 2000
@@ -52,7 +53,9 @@ def findings_data(entry: Entry, report: Summary, most: int) -> dict[str, Any]:
     replays = [replay for view in views_of(entry) for replay in view.replays]
     names, rows = identifiers(findings), rows_that_fit(findings, most)
     return {
-        "findings": [card(findings[r], states[r], replays) | {"id": names[r]} for r in rows],
+        "findings": [
+            card(findings[row], states[row], replays, most) | {"id": names[row]} for row in rows
+        ],
         "moreFindings": sum(f.count for f in findings) - sum(findings[r].count for r in rows),
     }
 

@@ -1,16 +1,15 @@
 """An asset's findings, as the data of the page's cards."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import xxhash
 
-from rigidlint.findings.records import Finding, Place
+from rigidlint.findings.records import EditLine, Finding, Place
 from rigidlint.inspect.records import Replay
 from rigidlint.report.common import engine_names, place
 
-NAMED_COPIES = 200
 NAMED_EDITS = 6  # as many as an inertia has in URDF
 
 
@@ -40,19 +39,33 @@ def place_data(where: Place | Finding) -> dict[str, str]:
     return {"object": where.object, "place": place(where.file, where.line)}
 
 
+def edit_rows(edits: Sequence[EditLine]) -> list[dict[str, Any]]:
+    """The same edit to many objects, as to the references of one part, is a single row."""
+    objects: dict[tuple[str | None, ...], list[str]] = defaultdict(list)
+    for edit in edits:
+        objects[edit.file, edit.field, edit.old, edit.new].append(edit.object)
+    return [
+        {"field": field, "old": old, "new": new, "object": own[0], "count": len(own)}
+        for (_, field, old, new), own in objects.items()
+    ]
+
+
 def repair_data(finding: Finding, state: str) -> dict[str, Any] | None:
     if not (fix := finding.fix):
         return None
+    rows = edit_rows(fix.edits)
     return {
         "state": "refused" if fix.refusal else state,
         "assumption": fix.assumption,
         "refusal": fix.refusal,
-        "edits": fix.edits[:NAMED_EDITS],
-        "moreEdits": len(fix.edits[NAMED_EDITS:]),
+        "edits": rows[:NAMED_EDITS],
+        "moreEdits": sum(row["count"] for row in rows[NAMED_EDITS:]),
     }
 
 
-def card(finding: Finding, repair_state: str, replays: Sequence[Replay]) -> dict[str, Any]:
+def card(
+    finding: Finding, repair_state: str, replays: Sequence[Replay], most_copies: int
+) -> dict[str, Any]:
     """Without its empty values. `repair_state` is "offered", "previewed" or "written"."""
     is_tabled = finding.source_value and finding.converted_value
     keys = [(replay.object, replay.message) for replay in replays]
@@ -67,7 +80,7 @@ def card(finding: Finding, repair_state: str, replays: Sequence[Replay]) -> dict
         "variant": finding.variant,
         "engines": engine_names(finding.engines or ()),
         "count": finding.count,
-        "copies": [copy.object for copy in finding.copies[:NAMED_COPIES]],
+        "copies": [copy.object for copy in finding.copies[:most_copies]],
         "related": [place_data(related) for related in finding.related],
         "source": finding.source and place_data(finding.source),
         "repair": repair_data(finding, repair_state),

@@ -1,5 +1,6 @@
 """A ledger, as the data of the page's table. Its wording is that of `inspect`."""
 
+from collections import Counter
 from collections.abc import Collection
 from math import hypot, isfinite
 from typing import Any
@@ -18,7 +19,8 @@ from rigidlint.report.ledger import (
 )
 
 
-def row_data(branch: Branch, total_mass: float) -> dict[str, Any]:
+def row_data(branch: Branch, total_mass: float, *, is_namesake: bool) -> dict[str, Any]:
+    """A body that shares its name with another, as in each reference to a robot, gives its path."""
     body = branch.body
     mass, source, centre, inertia = mass_cells(body)
     amounts = {
@@ -29,7 +31,7 @@ def row_data(branch: Branch, total_mass: float) -> dict[str, Any]:
     }
     return {
         "path": body.path,
-        "name": body.name,
+        "name": body.path if is_namesake else body.name,
         "kind": body.kind,
         "depth": branch.depth,
         "joints": branch.joints,
@@ -51,17 +53,18 @@ def ledger_data(ledger: Ledger, marked: Collection[str], most: int) -> dict[str,
     others = sorted(by_mass[most // 2 :], key=lambda branch: branch.body.path not in marked)
     left_out = others[most - most // 2 :]
     paths_left_out = {branch.body.path for branch in left_out}
+    names = Counter(body.name for body in ledger.bodies)
     notes = [world_text(world) for world in ledger.worlds]
     notes += [scenery_text(ledger)] if ledger.static_colliders else []
     if left_out:
         mass = number(sum(branch.body.mass or 0 for branch in left_out))
         notes.append(
-            f"The total includes {plural(len(left_out), 'lighter body')} with {mass} kg, "
-            "left out here. `rigidlint inspect` lists them all."
+            f"The total includes {plural(len(left_out), 'more body')} with {mass} kg, "
+            "left out here. The heaviest are shown, and `rigidlint inspect` lists them all."
         )
     return {
         "rows": [
-            row_data(branch, ledger.total_mass or 0.0)
+            row_data(branch, ledger.total_mass or 0.0, is_namesake=names[branch.body.name] > 1)
             for branch in tree
             if branch.body.path not in paths_left_out
         ],

@@ -30,7 +30,7 @@ const statusOrder = Object.keys(overview.statuses);
 
 /** The worst come first. */
 export const assets = overview.assets
-  .map((asset, number) => ({ ...asset, number, totals: totalsOf(asset.kinds) }))
+  .map((asset, number) => ({ ...asset, number, title: asset.paths.map(path => path.join("")).join(" → "), totals: totalsOf(asset.kinds) }))
   .sort((a, b) =>
     b.totals[0] - a.totals[0]
     || isUnchecked(b) - isUnchecked(a)

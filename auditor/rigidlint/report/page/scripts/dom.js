@@ -19,11 +19,11 @@ export function make(selector, children = [], properties = {}) {
   return fill(element, children);
 }
 
-/** One of our own sentences, in which backticks mark commands. */
+/** One of our own sentences, in which backticks mark commands. Options are set as code too. */
 export function prose(text) {
   // A field's name, such as physics:mass, keeps its case.
   const sentence = text.replace(/^[a-z](?=[a-z]*([ ,]|$))/, letter => letter.toUpperCase());
-  return sentence.split(/`([^`]+)`/).map((part, n) => (n % 2 ? make("code", part) : part));
+  return sentence.split(/(`[^`]+`|(?<!\S)--[a-z-]+)/).map((part, n) => (n % 2 ? make("code", part.replaceAll("`", "")) : part));
 }
 
 /** A path that breaks between its names, where it has to break. */

@@ -2,7 +2,7 @@
 
 import { adjust, choosing, link } from "address.js";
 import { isUnchecked, overview } from "data.js";
-import { badge, breakable, figure, growingList, make, plural, prose, sum, table } from "dom.js";
+import { badge, breakable, figure, fill, growingList, make, plural, prose, sum, table } from "dom.js";
 import { passes } from "filters.js";
 import { repairBlock } from "repairs.js";
 
@@ -12,10 +12,11 @@ const FEW_CARDS = 5; // which need no menu of rules
 const code = text => make("code", breakable(text));
 export const nameOf = ({ object }) => (object && object !== "/" ? object : "the whole scene");
 
+/** There may be thousands, so their names are drawn once they are unfolded. */
 function copiesOf({ count, copies = [] }) {
-  const unnamed = count - 1 - copies.length;
-  const names = [...copies.map(code), unnamed && `and ${figure(unnamed)} more`];
-  return make("details", [make("summary", plural(count - 1, "more object")), names.map(name => name && make("p", name))]);
+  const unnamed = count - 1 - copies.length, list = make("div");
+  const ontoggle = () => fill(list, copies.map(copy => make("p", code(copy))), unnamed && make("p", `and ${figure(unnamed)} more`));
+  return make("details", [make("summary", plural(count - 1, "more object")), list], { ontoggle });
 }
 
 function factsOf(finding) {
@@ -43,7 +44,9 @@ function findingCard(finding) {
     finding.replay && badge("replay", "playback"),
   ], choosing({ finding: finding.id }), adjust);
   // The whole card can be clicked, but text in it can still be selected and copied.
-  const onclick = event => !event.target.closest("a, summary") && getSelection().isCollapsed && heading.click();
+  const onclick = event => {
+    if (!event.target.closest("a, summary") && getSelection().isCollapsed) heading.click();
+  };
   const card = make(`article.finding.${isRepaired ? "passed" : finding.severity}`, [
     make("h2", heading),
     finding.values && table("values.sides", ["", "Source", "Converted"], [[prose(finding.values[0] ?? ""), ...finding.values.slice(1)]]),

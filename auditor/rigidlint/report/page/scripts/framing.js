@@ -25,6 +25,12 @@ export function sceneBounds(scenes, replay) {
   return flown.length ? boundsOf([...points, ...flown]) : start;
 }
 
+/** The whole scene, with the inertia box or the centre of mass that the finding is about. */
+export function wholeView(parts, finding, bounds) {
+  const points = parts.flatMap(({ scene, focus }) => massPoints(scene, focus, finding));
+  return cameraFor(points.length ? boundsOf([bounds.low, bounds.high, ...points]) : bounds);
+}
+
 export function choiceView(parts, finding, bounds) {
   const points = parts.flatMap(({ scene, focus }) => [...subjectPoints(scene, focus, motionsAt()), ...massPoints(scene, focus, finding)]);
   if (!points.length) return cameraFor(bounds);

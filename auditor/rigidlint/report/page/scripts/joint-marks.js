@@ -66,8 +66,10 @@ export function jointMarks(joint, motionOf, { withRanges, scale }) {
     (axis.motion === "turn" ? turnRange(axis, anchor, joint.towards, size) : slideRange(axis, anchor, size)));
   const all = name => ranges.flatMap(range => range[name]);
   const ends = [moved(base, anchor), moved(child, joint.anchors[1])];
+  const inWords = ranges.map(range => range.labels.map(label => label.text).join(" to ")).filter(Boolean).join("; ");
   return {
     ends,
+    summary: inWords ? [{ position: ends[0], text: inWords }] : [],
     lines: [
       ...carried(base, [...axes.flatMap(axis => arrow(anchor, axis.direction, 1.2 * size)), ...all("lines")]),
       ...carried(child, all("needle")),

@@ -9,7 +9,7 @@ const SEE_THROUGH = { depthWriteEnabled: false };
 const ON_TOP = { depthWriteEnabled: false, depthCompare: "always" };
 const MATERIAL = { ambient: 0.55, diffuse: 0.6, shininess: 16, specularColor: [20, 20, 20] };
 const FAINT = 0.25; // the opacity of marks while something else is chosen
-const CROWD = 200; // bodies, whose dots would hide them at the usual size
+const CROWD = 200; // bodies or joints, whose marks would hide the scene at their usual strength
 const SMALL_SHARE = 0.12; // of the scene's size
 
 function colour(name, opacity = 1) {
@@ -92,8 +92,11 @@ function colliderLayers({ scene, focus }, { hidden, hasMarks, isOverlay, motionO
   ];
 }
 
+/** Of a finding's objects only the first has its box and a large dot, since hundreds would bury the scene. */
 function massLayers({ scene, focus }, { hidden, hasMarks, motionOf }) {
-  const { marked = [], others = [] } = Object.groupBy(scene.masses.values(), mass => (isIn(focus.marked, mass) ? "marked" : "others"));
+  const roleOf = ({ path }) => (path === focus.subject ? "marked" : focus.marked.has(path) ? "copies" : "others");
+  const { marked = [], copies = [], others = [] } = Object.groupBy(scene.masses.values(), roleOf);
+  const usualRadius = scene.masses.size > CROWD ? 1.5 : 3;
   const boxes = (role, masses, opacity, width) =>
     lineLayer(`${scene.side} inertia ${role}`, edgesOf(masses, motionOf), colour(tone(scene, "inertia"), opacity), width);
   // The source's dot is the larger, so that it shows round the converted one where they agree.
@@ -105,8 +108,12 @@ function massLayers({ scene, focus }, { hidden, hasMarks, motionOf }) {
     });
   return [
     !hidden.has("inertia") && focus.isAboutMass && boxes("marked", marked, 1, 2.5),
-    !hidden.has("all-inertia") && boxes("others", [...others, ...marked], 0.6, 1),
-    !hidden.has("centres") && [centres("others", others, hasMarks ? FAINT : 1, others.length > CROWD ? 1.5 : 3), centres("marked", marked, 1, 6)],
+    !hidden.has("all-inertia") && boxes("others", [...others, ...copies, ...marked], 0.6, 1),
+    !hidden.has("centres") && [
+      centres("others", others, hasMarks ? FAINT : 1, usualRadius),
+      centres("copies", copies, 1, usualRadius),
+      centres("marked", marked, 1, 6),
+    ],
   ];
 }
 
@@ -127,14 +134,16 @@ function jointLayers({ scene, focus }, { hidden, hasMarks, isOverlay, object, mo
   const marksOf = joints => joints.map(joint => jointMarks(joint, motionOf, { withRanges: hasRanges(joint), scale: isOuter ? 1.3 : 1 }));
   const marked = marksOf(scene.joints.filter(isMarked)), others = marksOf(scene.joints.filter(joint => !isMarked(joint)));
   const ink = opacity => colour(tone(scene, "joints"), opacity), id = `${scene.side} joints`;
-  const labels = marked.flatMap(marks => marks.labels);
+  // Where two scenes lie over each other, each gives its limits in one line, or the labels would collide.
+  const labels = marked.flatMap(marks => (isOverlay ? marks.summary : marks.labels));
+  const labelOffset = isOverlay ? (isOuter ? 36 : 58) : 16; // pixels below its point
   return [
     lineLayer(`${id} bones`, bonesOf(scene, motionOf), colour("ghost"), 2, SEE_THROUGH),
-    lineLayer(`${id} others`, others.flatMap(marks => marks.lines), ink(hasMarks ? FAINT : 1), 1.8),
+    lineLayer(`${id} others`, others.flatMap(marks => marks.lines), ink(hasMarks || others.length > CROWD ? FAINT : 1), 1.8),
     lineLayer(`${id} fan`, marked.flatMap(marks => marks.fan), ink(FAINT), 1),
     lineLayer(`${id} marked`, marked.flatMap(marks => marks.lines), ink(1), 3),
     dotLayer(`${id} anchors`, marked.flatMap(marks => marks.ends), { getRadius: 4, getFillColor: ink(1), getLineColor: colour("stage") }),
-    labels.length && textLayer(`${id} limits`, labels, ink(1), [0, isOuter ? -16 : 16]),
+    labels.length && textLayer(`${id} limits`, labels, ink(1), [0, labelOffset]),
   ];
 }
 

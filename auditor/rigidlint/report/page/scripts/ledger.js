@@ -54,11 +54,14 @@ function bodyRow(body, isTree) {
     centre: body.centre,
     inertia: body.inertia,
   };
+  const onclick = event => {
+    if (event.target !== name) name.click();
+  };
   const row = make("tr", Object.entries(cells).map(([column, content]) => {
     const cell = make(`td.${column}`, content);
     cell.dataset.heading = HEADINGS[column]; // for the narrow layout, which has no columns
     return cell;
-  }), { title: body.path, onclick: event => event.target !== name && name.click() });
+  }), { title: body.path, onclick });
   row.dataset.choice = body.path;
   row.classList.toggle("child", isTree && body.depth > 0);
   row.style.setProperty("--depth", isTree ? Math.min(body.depth, DEEPEST_INDENT) : 0);

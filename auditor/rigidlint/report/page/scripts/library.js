@@ -19,10 +19,8 @@ export const filterLink = (selector, children, filters) =>
   });
 
 /** A path, or the two of a pair, in which the file's name stands out. */
-export const titleOf = asset => asset.title.split(" → ").map((path, side) => {
-  const [, folder, name] = path.match(/^(.*[/\\])?(.*)$/);
-  return make("span.path", [side && "→ ", folder && breakable(folder), make("b", breakable(name))]);
-});
+export const titleOf = asset => asset.paths.map(([folder, name], side) =>
+  make("span.path", [side && "→ ", breakable(folder), make("b", breakable(name))]));
 
 /** Stands beside a status, which says nothing of this physics. */
 export const unexaminedBadge = ({ unexamined }) =>
@@ -31,7 +29,7 @@ export const unexaminedBadge = ({ unexamined }) =>
 function assetRow(asset) {
   const counts = SEVERITIES.map((severity, n) => asset.totals[n] && badge(severity, plural(asset.totals[n], severity)));
   const summary = make("span.badges", [make(`span.status.${asset.status}`, asset.status), counts, unexaminedBadge(asset)]);
-  return make("div", link("a.item.row", [titleOf(asset), summary], opening(asset)));
+  return make("div", link("a.item.row", [titleOf(asset), summary, asset.caveat && make("span.caveat", asset.caveat)], opening(asset)));
 }
 
 function select(name, label, values) {
@@ -57,7 +55,7 @@ export function buildLibrary() {
     select("rule", "Any rule", kinds.map(kind => kind.rule).sort()),
     overview.isDiff && select("cause", "Any cause", kinds.map(causeOf).sort()),
     select("folder", "Any folder", assets.map(asset => asset.folder).sort()),
-    unexamined.length && select("unexamined", "Examined or not", unexamined),
+    unexamined.length && select("unexamined", "Any coverage", unexamined),
     clear,
   ]);
   enableArrowKeys(byId("assets"));

@@ -4,9 +4,9 @@ import { NOTHING, adjust, choosing, remember } from "address.js";
 import { focusOf, hasMarks, remarksOn } from "choice.js";
 import { drawCompass } from "compass.js";
 import { hasPicture, viewsOf } from "data.js";
-import { byId, fill, make, prose } from "dom.js";
+import { byId, fill, make, plural, prose, sum } from "dom.js";
 import { nameOf } from "findings.js";
-import { cameraAddress, cameraFor, cameraIn, choiceView, sceneBounds } from "framing.js";
+import { cameraAddress, cameraFor, cameraIn, choiceView, sceneBounds, wholeView } from "framing.js";
 import { gridStep, layersOf } from "layers.js";
 import { hiddenLayers, showLegend, shownSide } from "legend.js";
 import { loadReplay, motionsAt, pause } from "playback.js";
@@ -67,11 +67,19 @@ function drawCaption(choice, parts, replay) {
   const remarks = [...remarksOn(choice, parts), replay && `This plays the run that failed, with ${replay.conditions}.`];
   fill(byId("caption"), [
     make("span", [
-      chosen ? make("b", chosen) : !choice.isLost && "Choose a finding, a row or a shape to mark it.",
+      chosen ? make("b", make("bdi", chosen)) : !choice.isLost && "Choose a finding, a row or a shape to mark it.",
       remarks.filter(Boolean).map(remark => [" ", make("span", prose(remark))]),
     ]),
     chosen && clear,
   ]);
+}
+
+/** A picture that lacks objects must say so even while the key is folded. */
+function drawOmissions(scenes) {
+  const leftOut = [...new Set(scenes.map(scene => scene.left_out))].filter(Boolean).join("; ");
+  fill(byId("left-out"), `Not drawn, to keep this report small: ${leftOut}.`).hidden = !leftOut;
+  const simplified = sum(scenes.map(scene => scene.simplified));
+  fill(byId("simplified"), simplified && `To keep this report small, a hull or a box stands for ${plural(simplified, "collider")}.`);
 }
 
 function show(scenes, choice, state) {
@@ -96,12 +104,11 @@ function show(scenes, choice, state) {
   const fitted = () => choiceView(everyPart, choice.finding, bounds);
   shown = { scenes, parts, options, fitted };
 
-  const framed = choice.isFramed && !replay ? fitted() : cameraFor(bounds);
+  const framed = choice.isFramed && !replay ? fitted() : wholeView(everyPart, choice.finding, bounds);
   viewer.look({ angle: USUAL_ANGLE, ...framed, ...cameraIn(state) });
   redraw();
   drawCaption(choice, parts, replay);
-  const leftOut = [...new Set(scenes.map(scene => scene.left_out))].filter(Boolean).join("; ");
-  fill(byId("left-out"), leftOut && `To keep this report small: ${leftOut}.`);
+  drawOmissions(parts.map(({ scene }) => scene));
   fill(byId("scale"), !options.hidden.has("grid") && `grid ${gridStep(bounds.radius)} m`);
 }
 

@@ -17,8 +17,13 @@ function heading({ state, assumption }) {
 /** A vector stands in a column, so that each figure is beside the one that it replaces. */
 const stacked = value => (/^[-\d.e+]+( [-\d.e+]+){1,3}$/.test(value) ? value.replaceAll(" ", "\n") : value);
 
+function editedObjects({ object, count }, finding) {
+  if (count > 1) return make("p.quiet", `on ${plural(count, "object")}`);
+  return object !== finding.object && make("p.quiet", ["on ", breakable(object)]);
+}
+
 const editRow = (edit, finding) => [
-  [make("code", breakable(edit.field)), edit.object !== finding.object && make("p.quiet", ["on ", breakable(edit.object)])],
+  [make("code", breakable(edit.field)), editedObjects(edit, finding)],
   make("del", stacked(edit.old ?? "(not written)")),
   make("ins", stacked(edit.new ?? "(removed)")),
 ];

@@ -37,7 +37,7 @@ export function tabsOf(asset, details) {
     findings: {
       label: overview.isDiff ? "Differences" : "Findings",
       count: sum(asset.totals),
-      draw: state => [findingsPanel(asset, details, state), isAlone && runCards()],
+      draw: state => [findingsPanel(asset, details, state), isAlone && [overview.nextStep && make("p.notice", prose(overview.nextStep)), runCards()]],
     },
     changes: changed.length && {
       label: "Changed files",
