@@ -154,3 +154,11 @@ def test_the_list_says_why_a_file_was_not_read(open_report, write):
 def test_the_list_says_that_an_equivalent_pair_differs_in_one_engine(open_report):
     row = open_report("diff", *CONVERSION).locator("#assets .row", has_text="pendulum")
     assert texts(row, ".caveat") == ["equivalent in PhysX; differs in Newton"]
+
+
+def test_a_folder_that_was_not_read_does_not_look_clean(open_report, write):
+    write("broken/a.usda", "")
+    for name in "ab":
+        write(f"sound/{name}.usda", stage(cube("a")))
+    page = open_report("check", ".")
+    assert sorted(texts(page, "#folders tbody td:first-child")) == ["broken 1 unchecked", "sound"]

@@ -1,7 +1,7 @@
 // The state of a whole library: its counts by status, cause, rule and folder. Each row is counted
 // as the filter that it links to would count it.
 
-import { SEVERITIES, assets, changes, noun, overview, totalsOf } from "data.js";
+import { SEVERITIES, assets, changes, isUnchecked, noun, overview, totalsOf } from "data.js";
 import { badge, breakable, byId, figure, fill, make, plural, prose, sum, table } from "dom.js";
 import { causeOf } from "filters.js";
 import { buildLibrary, filterLink } from "library.js";
@@ -43,12 +43,18 @@ function ruleTable() {
   return table("counts", ["Rule", "Findings", ASSETS], rows, ["Total", figure(findingCount(kinds)), ""]);
 }
 
-/** `groups` have a name, their kinds of finding and their count of assets. */
+const uncheckedNote = count => count && [" ", badge("incomplete", `${figure(count)} unchecked`)];
+
+/** `groups` have a name, their kinds of finding and their count of assets, and may count the unchecked ones. */
 function severityTable(heading, filter, groups) {
   const rows = groups
     .map(group => ({ ...group, totals: totalsOf(group.kinds) }))
     .sort((a, b) => byTotals(a.totals, b.totals))
-    .map(({ name, totals, count }) => [filterLink("a", breakable(name), { [filter]: name }), ...totals.map(figure), figure(count)]);
+    .map(({ name, totals, count, unchecked }) => [
+      [filterLink("a", breakable(name), { [filter]: name }), uncheckedNote(unchecked)],
+      ...totals.map(figure),
+      figure(count),
+    ]);
   return table("counts", [heading, ...SEVERITY_HEADINGS, ASSETS], rows, ["Total", ...totalsOf(kinds).map(figure), ""]);
 }
 
@@ -60,7 +66,7 @@ function causeCard() {
 
 function folderCard() {
   const groups = [...Map.groupBy(assets, asset => asset.folder)]
-    .map(([name, own]) => ({ name, kinds: own.flatMap(asset => asset.kinds), count: own.length }));
+    .map(([name, own]) => ({ name, kinds: own.flatMap(asset => asset.kinds), count: own.length, unchecked: own.filter(isUnchecked).length }));
   const isUseful = groups.length > 1 && groups.length < assets.length;
   return isUseful && foldedCard("folders", "By folder", severityTable("Folder", "folder", groups), groups.length <= LONG_TABLE);
 }
