@@ -31,10 +31,11 @@ ATTRIBUTES = {
 
 def rpy_quaternion(angles: Vector) -> Vector:
     """Roll, pitch and yaw about the fixed X, Y and Z axes."""
-    (cr, cp, cy), (sr, sp, sy) = np.cos(np.divide(angles, 2)), np.sin(np.divide(angles, 2))
+    halves = np.divide(angles, 2)
+    (cr, cp, cy), (sr, sp, sy) = np.cos(halves).tolist(), np.sin(halves).tolist()
     w, x = cr * cp * cy + sr * sp * sy, sr * cp * cy - cr * sp * sy
     y, z = cr * sp * cy + sr * cp * sy, cr * cp * sy - sr * sp * cy
-    return float(w), float(x), float(y), float(z)
+    return w, x, y, z
 
 
 def meant_numbers(text: str, count: int) -> Vector | None:
@@ -116,7 +117,7 @@ class Elements:
         position, turn = self.vector("origin/@xyz"), self.rotation("origin")
         if not position and not turn:
             return IDENTITY
-        rotation = quaternion_matrix(turn.si) if turn else np.eye(3)
+        rotation = quaternion_matrix(turn.si) if turn and any(turn.si[1:]) else np.eye(3)
         return pose(rotation, position.si if position else (0, 0, 0))
 
     def misspellings(self) -> Iterator[tuple[str, str, str, str]]:

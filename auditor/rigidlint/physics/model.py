@@ -35,8 +35,15 @@ class Physics(SceneArrays):
         return Envelopes(self.masses)
 
     def suggest(self, bodies: Sequence[Body]) -> dict[Body, Suggestion]:
-        sound = [body for body in bodies if body not in self.with_duplicates]
-        return suggest(self.masses, sound, self.envelopes.partly_unread) if sound else {}
+        """Each is worked out once, since several rules may find fault with one body."""
+        known = self.suggestions
+        if new := [b for b in bodies if b not in known and b not in self.with_duplicates]:
+            known |= suggest(self.masses, new, self.envelopes.partly_unread)
+        return {body: known[body] for body in bodies if body in known}
+
+    @cached_property
+    def suggestions(self) -> dict[Body, Suggestion]:
+        return {}
 
     @cached_property
     def with_duplicates(self) -> set[Body | None]:

@@ -72,7 +72,8 @@ class Solids:
             item.approximated_as if isinstance(item, Collider) else "triangles" for item in placed
         ]
         self.size[self.form == Form.BOX] /= 2
-        self._scale_round(shapes)
+        if Form.ROUND in self.form or Form.CAPPED in self.form:
+            self._scale_round(shapes)
         self._scale_meshes(shapes)
         amounts = np.hstack([self.basis.reshape(-1, 9), self.size, self.origin, self.middle])
         finite = (np.abs(amounts) < LARGEST).all(axis=1)
@@ -206,7 +207,7 @@ class Solids:
     def least_hull_volume(self) -> Array:
         volume = self._chords[0] / 6
         rows = np.flatnonzero(self.finite & (self.form != Form.MESH))
-        volume[rows] = self.integrals(rows)[0]
+        volume[rows] = self.integrals(rows)[0] if len(rows) else ()
         return volume
 
     def thin_rows(self, ratio: float, among: Sequence[int]) -> dict[int, tuple[float, float]]:
