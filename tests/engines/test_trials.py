@@ -171,6 +171,12 @@ def test_a_result_says_what_was_rebuilt_and_left_out(write):
     jsonschema.validate(strict_json(cli("simulate", ".", "--format", "json").stdout), schema)
 
 
+def test_a_mimic_that_cannot_be_rebuilt_is_named(write):
+    path = write("a.urdf", URDF.replace("</joint>", '<mimic joint="gone"/></joint>', 1))
+    (file,) = simulate(path).files
+    assert sum(name.startswith("the mimic of") for name in file.left_out) == 1
+
+
 def test_a_missing_engine_is_an_error_and_is_not_replaced(write, monkeypatch):
     path = write("a.usda", HELD)
     monkeypatch.setattr("rigidlint.simulation.choice.find_spec", lambda name: name == "mujoco")

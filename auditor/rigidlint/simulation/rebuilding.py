@@ -212,8 +212,11 @@ class Rebuilder:
             for j in self.graph.joints
             if len(j.axes) == 1 and j.axes[0] in self.made
         }
-        for joint in (joint for joint in self.graph.joints if joint.path in single):
-            for mimic in (m for m in joint.mimics if m.leader in single and m.leader != joint.path):
+        for joint in (joint for joint in self.graph.joints if joint.axes):
+            for mimic in joint.mimics:
+                if mimic.leader == joint.path or not single.keys() >= {joint.path, mimic.leader}:
+                    self.left_out.append(f"the mimic of {joint.name}")
+                    continue
                 axes = single[joint.path], single[mimic.leader]
                 (follower, (sign,)), (leader, (leader_sign,)) = (self.made[axis] for axis in axes)
                 own, led = self.physics.frames.coordinate[[self.index[axis] for axis in axes]]
