@@ -146,6 +146,14 @@ def test_values_are_written_in_the_files_units(write):
     assert path.read_text() == text.replace('mass="2"', 'mass="2000"')
 
 
+@pytest.mark.parametrize("typed", ["-1.57.", "-1,57"])
+def test_a_mistyped_number_is_replaced_whole(write, typed):
+    sound = re.sub('lower="[^"]*"', 'lower="-1.57"', URDF)
+    path = write("a.urdf", sound.replace("-1.57", typed))
+    assert fix(path, write=True).repaired
+    assert path.read_text() == sound
+
+
 def test_a_default_class_stays_as_it_is(write):
     text = MJCF.replace(
         "<worldbody>",

@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape
 from msgspec import Struct
 
 from rigidlint.scene.edits import CannotEditError, Edit
-from rigidlint_adapters.common.splices import Splice, Text, figures
+from rigidlint_adapters.common.splices import FIGURE, Splice, Text, figures
 
 MARKUP = re.compile(
     r"""<!--.*?--> | <!\[CDATA\[.*?\]\]> | <\?.*?\?> | <!ENTITY(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>
@@ -72,7 +72,8 @@ class Markup(Text):
         text, last = escape(figures(edit.new)), attributes[-1] if attributes else None
         quote = model[2] if (model := found or last) else '"'
         if found and quote not in text:
-            is_plain = "," not in found[3] and len(found[3].split()) == len(text.split())
+            words = found[3].split()
+            is_plain = all(map(FIGURE.fullmatch, words)) and len(words) == len(text.split())
             return self.replacement(*found.span(3), is_plain and edit.new, text)
         quote = "'" if '"' in text else quote
         if found:
