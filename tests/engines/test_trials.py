@@ -167,6 +167,8 @@ def test_a_result_says_what_was_rebuilt_and_left_out(write):
         == "a.x3d: passed in MuJoCo, rebuilt without restitution (load, stable, rest, move, drop)"
     )
     assert lines[1] == "b.xml: passed in MuJoCo (load, stable, rest, move)"
+    junit = cli("simulate", "b.xml", "--format", "junit").stdout
+    assert "<system-out>passed in MuJoCo (load, stable, rest, move)<" in junit
     schema = strict_json((ROOT / "auditor/rigidlint/report/schema.json").read_text())
     jsonschema.validate(strict_json(cli("simulate", ".", "--format", "json").stdout), schema)
 

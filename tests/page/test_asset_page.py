@@ -110,7 +110,6 @@ def test_a_repair_is_shown_as_a_diff(open_report, write, command, heading):
 def test_the_ledger_has_all_that_inspect_prints(open_report):
     cart = CONVERSION[1] / "cart.usda"
     page = open_report("inspect", cart)
-    page.click("#tab-ledger")
     ledger = page.text_content(".ledger").lower()
     _, *lines = cli("inspect", cart).stdout.lower().splitlines()
     for line in (line for line in lines if not line.startswith("body ")):

@@ -26,7 +26,7 @@ def inspect(file: str, **options: Any) -> None:
     if drawn:
         from rigidlint.report import html
 
-        emit(html.render(report), options["output"])
+        emit(html.render(report, first_tab="ledger"), options["output"])
     elif options["form"] == "json":
         from rigidlint.report import json_format
 

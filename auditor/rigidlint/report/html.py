@@ -77,13 +77,13 @@ def title_of(report: Summary) -> str:
     return "Simulation trials" if is_simulated else "Physics audit"
 
 
-def render(report: Summary) -> str:
+def render(report: Summary, first_tab: str = "findings") -> str:
     from jinja2 import Template
 
     # The overview shows as soon as its own blocks are read. The others are parsed when needed.
     changes = report.changes if isinstance(report, FixReport) else []
     first_blocks = {
-        "overview": embedded(overview_data(report)),
+        "overview": embedded(overview_data(report) | {"firstTab": first_tab}),
         "changes": embedded([change_data(change) for change in changes]),
     }
     blocks = {}

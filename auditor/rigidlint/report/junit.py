@@ -2,8 +2,8 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from rigidlint.report.common import all_findings, escape_controls, full_text, place
-from rigidlint.results.reports import UNCHECKED, Summary
+from rigidlint.report.common import all_findings, engine_note, escape_controls, full_text, place
+from rigidlint.results.reports import UNCHECKED, FileResult, Summary
 
 OUTCOMES = {
     **dict.fromkeys(UNCHECKED, "error"),
@@ -23,6 +23,8 @@ def render(report: Summary) -> str:
             f"{escape_controls(place(f.file, f.line))}: {f.severity}[{f.rule}] {full_text(f)}"
             for f in findings
         ]
+        if isinstance(entry, FileResult) and entry.engine:
+            lines.insert(0, escape_controls(entry.status + engine_note(entry)))
         failed = entry.title in report.failing or entry.status in ("failed", "different")
         outcome = (
             "failure" if failed and entry.status not in UNCHECKED else OUTCOMES.get(entry.status)

@@ -1,7 +1,7 @@
 // One asset's page: its heading, its tabs, and which finding or body is chosen.
 
 import { NOTHING, adjust, link, opening } from "address.js";
-import { assets, detailsOf, isUnchecked, noun } from "data.js";
+import { assets, detailsOf, isUnchecked, noun, overview } from "data.js";
 import { badge, byId, enableArrowKeys, figure, fill, make, plural } from "dom.js";
 import { filterKey, isFiltered, matchingAssets, passes } from "filters.js";
 import { titleOf, unexaminedBadge } from "library.js";
@@ -72,7 +72,7 @@ export function showAsset(asset, state) {
     open = { asset, details, tabs: tabsOf(asset, details) };
     drawHeading(asset, details);
   }
-  const name = open.tabs.has(state.tab) ? state.tab : "findings";
+  const name = [state.tab, overview.firstTab, "findings"].find(tab => open.tabs.has(tab));
   const panelKey = [name, state.sort, filterKey(state)].join();
   const isRedrawn = open.panelKey !== panelKey, isResorted = open.name === name && isRedrawn;
   if (isRedrawn) {
