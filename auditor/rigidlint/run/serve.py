@@ -26,6 +26,7 @@ def serve() -> None:
     gc.disable()
     for name in PRELOADED:
         import_module(name)
+    gc.freeze()  # or the second task would wait while all that is searched for garbage
     kept_open: list[object] = []
     while True:
         try:
