@@ -11,12 +11,11 @@ import sys
 import time
 import venv
 from pathlib import Path
-from statistics import median
 
 from rows import LIBRARIES, ROWS
 
 ROOT = Path(__file__).resolve().parents[1]
-REPEATS = 3
+REPEATS = 5  # the fastest counts, since a shared machine can only add time
 PEER_PACKAGES = ["usd-validation-nvidia", "simready-foundation-tier-core", "usd-core"]
 VERDICTS = (0, 1, 3)  # the exit codes of a run that has come to its end
 
@@ -76,7 +75,7 @@ def prepare():
 
 def line_of(row):
     commands = row.ours, row.other
-    times = list(map(median, zip(*([seconds(c) for c in commands] for _ in range(REPEATS)))))
+    times = list(map(min, zip(*([seconds(c) for c in commands] for _ in range(REPEATS)))))
     cells = [f"{taken:.3g} s" for taken in times]
     first, second = (float(cell.split()[0]) for cell in cells)
     ratio = (
