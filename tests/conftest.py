@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,8 @@ def install(write, tmp_path, monkeypatch):
 
     def install_module(name, source, group, attribute=""):
         write(f".site/{name}.py", source)
+        # Python would take old bytecode for a source of the same size, saved in the same second.
+        shutil.rmtree(tmp_path / ".site" / "__pycache__", ignore_errors=True)
         write(f".site/{name}-1.0.dist-info/METADATA", f"Name: {name}\nVersion: 1.0\n")
         write(
             f".site/{name}-1.0.dist-info/entry_points.txt",
