@@ -19,7 +19,7 @@ for node in etree.parse(sys.argv[1], etree.XMLParser(huge_tree=True)).iter("Inde
 READ_ONLY = """
 import glob, os, sys, numpy
 from pxr import Usd, UsdGeom
-paths, fork = glob.glob(sys.argv[1] + "/*") or [sys.argv[1]], None
+paths, fork = glob.glob(sys.argv[1] + "/**/*.usd*", recursive=True) or [sys.argv[1]], None
 if paths[1:]:  # on two cores
     fork = os.fork()
     paths = paths[bool(fork) :: 2]
@@ -123,6 +123,7 @@ ROWS = [
     *(
         cost(title, check(path), "Only reading it", python("-c", READ_ONLY, path))
         for title, path in {
+            "Isaac grippers and arms": ISAAC,
             "The stage": "stage.usdc",
             "200 robots in a folder": "robots",
             "One robot": "robot.usdc",
