@@ -4,11 +4,12 @@ import mujoco
 import numpy as np
 import pytest
 from engine_runs import verdict
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import rigidlint
 from rigidlint.physics import Physics
+from rigidlint.physics.linkage import Linkage
 from rigidlint_adapters.mjcf.sources import quietly
 
 BOX = '<geom name="{}" type="box" size=".1 .1 .1" mass="1"/>'.format
@@ -99,6 +100,78 @@ def test_a_gain_is_an_error_where_it_diverges(tmp_path_factory, kp, kv, damping,
     path.write_text(scene)
     warnings = run(scene, 20_000).warning[mujoco.mjtWarning.mjWARN_BADQACC].number
     assert ("drive-too-stiff" in verdict(path)) == (warnings > 0)
+
+
+def crank_and_rocker(tie, actuator, joint="", option=""):
+    """Two links on the world. The first carries a rod that ends at the tip of the second."""
+    link = '<joint name="{0}" axis="0 0 1" {2}/><geom type="capsule" size=".02" fromto="0 0 0 {1}" contype="0"/><site name="{0}" pos="{1}"/>'.format
+    rod = f'<body name="rod" pos="0 .2 0">{link("c", ".3 .1 0", "")}</body>'
+    return (
+        f'<mujoco>{option}<worldbody><site name="w" pos="-.3 .2 0"/><body>{link("a", "0 .2 0", joint)}{rod}</body>'
+        f'<body name="rocker" pos=".3 0 0">{link("b", "0 .3 0", "")}</body></worldbody>'
+        f"{tie}<actuator>{actuator}</actuator><keyframe><key qvel='.01 0 0'/></keyframe></mujoco>"
+    )
+
+
+ON_JOINT, ON_TENDON = 'joint="a"', 'tendon="t"'
+TIES = {
+    "leader": ('<equality><joint joint1="b" joint2="a" polycoef="0 -2 0 0 0"/></equality>', ON_JOINT),
+    "follower": ('<equality><joint joint1="a" joint2="b" polycoef="0 .2 0 0 0"/></equality>', ON_JOINT),
+    "loop": ('<equality><connect body1="rod" body2="rocker" anchor=".3 .1 0"/></equality>', ON_JOINT),
+    "gripper": ('<equality><joint joint1="b" joint2="a"/></equality><tendon><fixed name="t"><joint joint="a" coef=".5"/><joint joint="b" coef=".5"/></fixed></tendon>', ON_TENDON),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("tie", TIES)
+@pytest.mark.parametrize(("kp", "is_faulty"), [(1e6, True), (1e3, False)])
+def test_a_servo_on_tied_joints_is_judged(write, tie, kp, is_faulty):
+    equality, target = TIES[tie]
+    scene = crank_and_rocker(equality, f'<position {target} kp="{kp}" kv=".1"/>')
+    found = "drive-too-stiff" in verdict(write("a.xml", scene))
+    assert (found, diverges(scene)) == (is_faulty, is_faulty)
+
+
+@example(TIES["leader"], 3, 3, 2.5, "")
+@example(TIES["follower"], 6, 2.2, -1, FAST)
+@given(
+    st.sampled_from(list(TIES.values())),
+    st.floats(3, 7),
+    st.floats(-1, 3),
+    st.floats(-1, 3),
+    st.sampled_from(["", FAST, RK4]),
+)
+def test_tied_joints_raise_no_false_alarm(tmp_path_factory, tie, kp, kv, damping, option):
+    servo = f'<position {tie[1]} kp="{10**kp}" kv="{10**kv}"/>'
+    scene = crank_and_rocker(tie[0], servo, f'damping="{10**damping}"', option)
+    path = tmp_path_factory.mktemp("tied") / "a.xml"
+    path.write_text(scene)
+    has_diverged = run(
+        scene, 5000
+    ).warning.number.any()  # in a position, a speed or an acceleration
+    assert has_diverged or "drive-too-stiff" not in verdict(path)
+
+
+def cable(path, gains=""):
+    sites = "".join(f'<site site="{s}"/>' if s != "/" else '<pulley divisor="2"/>' for s in path)
+    return f'<tendon><spatial name="t" {gains}>{sites}</spatial></tendon>'
+
+
+@pytest.mark.parametrize("path", ["wa", "cw", "wab", "wa/wc/ab"])
+def test_the_arms_of_a_tendon_are_mujocos(write, path):
+    scene = crank_and_rocker(cable(path), "")
+    physics = Physics(rigidlint.load(write("a.xml", scene)))
+    arms = Linkage(physics).arms(physics.scene.tendons[0])
+    speeds = {"a": 0.3, "c": -0.7, "b": 1.1}
+    data = run(scene.replace(".01 0 0", "0.3 -0.7 1.1"), 0)
+    ours = sum(arms.get(axis, 0) * speeds[joint.name] for joint, axis in physics.frames.axes)
+    assert ours == pytest.approx(data.ten_velocity[0])
+
+
+@pytest.mark.parametrize(("damping", "is_faulty"), [(1e4, True), (10, False)])
+def test_a_tendon_through_sites_is_judged(write, damping, is_faulty):
+    scene = crank_and_rocker(cable("wa", f'damping="{damping}"'), "")
+    found = "drive-too-stiff" in verdict(write("a.xml", scene))
+    assert (found, diverges(scene)) == (is_faulty, is_faulty)
 
 
 def welded(moments, collision=""):

@@ -167,16 +167,27 @@ class JointGraph:
         followers = [joint for joint in self.joints if joint.mimics]
         leaders = {mimic.leader for joint in followers for mimic in joint.mimics}
         found = {*followers, *(joint for joint in self.joints if joint.path in leaders)}
-        closing = [joint for joint in self.joints if joint.closes_loop]
-        above: dict[Node, frozenset[Joint]] = defaultdict(frozenset)
-        for joint in (joint for joint in self.tree_joints if closing and len(joint.bodies) == 1):
-            above[joint.bodies[0]] |= {joint}
-        for joint, parent, child in self.descent if closing else ():
-            above[child] = above[parent].union(self.between[frozenset(bodies_of(joint))])
-        for joint in closing:
+        for joint in (joint for joint in self.joints if joint.closes_loop):
             first, second = bodies_of(joint)
-            found |= {joint, *(above[first] ^ above[second])}
+            found |= {joint, *(self.carriers[first].keys() ^ self.carriers[second].keys())}
         return found
+
+    @cached_property
+    def carriers(self) -> dict[Node, dict[Joint, int]]:
+        """The joints between each body and its root: 1 if it is on their second side, else -1."""
+
+        def sense(joint: Joint, child: Body) -> int:
+            return 1 if joint.ends[1].body is child else -1
+
+        above: dict[Node, dict[Joint, int]] = defaultdict(dict)
+        for joint in (joint for joint in self.tree_joints if len(joint.bodies) == 1):
+            above[joint.bodies[0]][joint] = sense(joint, joint.bodies[0])
+        for joint, parent, child in self.descent:
+            stacked = self.between[frozenset(bodies_of(joint))]
+            above[child] = above[parent] | {
+                j: sense(j, child) for j in stacked if not j.closes_loop
+            }
+        return above
 
     @cached_property
     def descent(self) -> list[tuple[Joint, Body, Body]]:

@@ -69,23 +69,9 @@ class Physics(SceneArrays):
         return drives.loads(self.masses, axes) if axes else iter(())
 
     def diverging_gains(self, step: float) -> Iterator[tuple[drives.Load, stability.Gain]]:
-        """For an engine that steps gains explicitly. Coupled joints are not judged."""
-        scene, gains = self.scene, stability.gains_by_axis(self.scene)
-        for world in scene.worlds[:1]:
-            is_known = world.amount(Quantity.INTEGRATOR) in stability.KNOWN_INTEGRATORS
-            if not is_known or stability.is_steadied_unseen(scene, world):
-                return
-            axes = [
-                (joint, axis)
-                for joint, axis in self.frames.axes
-                if joint.enabled and joint not in self.graph.coupled
-                if any(stability.is_explicit(gain, world) for gain in gains[axis])
-            ]
-            for load in self.loads(axes):
-                if worst := stability.worst_if_diverging(
-                    gains[load.axis], load.inertia, step, world
-                ):
-                    yield load, worst
+        """For an engine that steps gains explicitly."""
+        for world in self.scene.worlds[:1]:
+            yield from stability.diverging(self.masses, world, step)
 
     @staticmethod
     def effect(axis: Axis, *quantities: Quantity) -> drives.Effective:

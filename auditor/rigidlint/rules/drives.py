@@ -99,9 +99,12 @@ def drive_too_stiff(
 
     MuJoCo steps stiffness explicitly; under Euler also the damping of actuators and tendons, and
     under RK4 all damping. A gain that diverges there is an error, or a warning if a force limit
-    turns that into chatter. Coupled joints and tendons through sites are not judged. PhysX holds
-    any gain. There the measure is sqrt(stiffness / driven inertia) times the step, which is 1/60 s
-    if the scene gives none, and above `info-above` the joint is as good as rigid.
+    turns that into chatter. Each joint is tried in the start pose, together with those that a mimic
+    or a loop ties to it, and with all others held. So a gain that diverges only as others
+    give way is not found, nor is that of a tendon that wraps round a shape or pulls a free body:
+    `simulate` tries those. PhysX holds any gain. There the measure is sqrt(stiffness / driven
+    inertia) times the step, which is 1/60 s if the scene gives none, and above `info-above` the
+    joint is as good as rigid.
     """
     engines = scene.engines_with(Trait.STEPS_GAINS_EXPLICITLY)
     if engines and scene.worlds:
